@@ -18,8 +18,12 @@ func TestRunsOfOneJobMeet(t *testing.T) {
 			"daily_orders Thu Dec 24 03:00:00 UTC 2026", "daily_orders 24-Dec-2026", "daily_orders (Dec 24, 2026)",
 			"daily_orders20261224", "daily_orders_2026-12-24_2026-12-25", " daily_orders\n", "daily_orders_261224",
 			"daily_orders_20261224_1798187000", "daily_orders_job_1798187000210_0004", "daily_orders_2026-12-24_a1b2c3d4",
-			"daily_orders_2026-12-24_12ab34cd",
+			"daily_orders_2026-12-24_12ab34cd", "daily_orders 12/24/26", "daily_orders_26-12-24", "daily_orders_Jan_31", "daily_orders-1Feb26",
+			"daily_orders 2026-12-24 3:05 PM", "daily_orders 11am",
 		},
+		"rollup_15min":                    {"rollup_2026-12-24_15min", "rollup_20261225_15min"},
+		"load_hour":                       {"load_2026-12-24_hour_03", "load_20261225_hour_17"},
+		"load_year_month_day":             {"load_year_2026_month_12_day_24", "load_year_2027_month_1_day_3"},
 		"report_v1_eu":                    {"report_v1_2026-12-24_eu", "report_v1_20261225_eu"},
 		"load dt/hour":                    {"load dt=2026-12-24/hour=03", "load dt=2026-12-25/hour=17"},
 		"insert overwrite t...x(Stage-3)": {"insert overwrite t...x(Stage-3)", "insert overwrite t...x (Stage-3)"},
@@ -53,6 +57,7 @@ func TestNamesThatOnlyLookLikeIDsAreKept(t *testing.T) {
 	for _, name := range []string{
 		"report_v1", "report_v2", "top100", "Top10By7Days", "s3_to_hdfs", "q50", "tpcds_query_50", "shard_0042", "fleet-job-123",
 		"ipv4to6", "base64decode", "sha256", "facade", "summary_2024x", "job_17", "decade2", "k8s2hdfs_sync", "2026-12-24",
+		"retention_day_7", "window_hour_24", "s3h2v2", "k8s2s3v10", "app_10.11.12", "top_10_markets", "2amazon",
 		"step1of3", "market_12", "Stage-1", "<!channel> *x* <http://a|b>", "日次集計",
 	} {
 		if got := (Naming{}).Normalize(name); got != name {

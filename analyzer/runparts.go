@@ -15,8 +15,12 @@ const (
 	monthEn  = `(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)`
 	weekday  = `(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? )?`
 	zone     = `(?: ?(?:Z|UTC|GMT|(?-i:[ECMP][SD]T|CES?T|[IBJ]ST))| ?[+-]\d\d:?\d\d)?`
-	clock    = hour + `(?:[-:._/]?[0-5]\d(?:[-:._/]?[0-5]\d(?:[.,_]\d{1,9})?)?)?` + zone
+	clock    = `(?:` + hour + `(?:[-:._/]?[0-5]\d(?:[-:._/]?[0-5]\d(?:[.,_]\d{1,9})?)?)?|` + clock12 + `)` + zone
+	clock12  = `(?:0?\d|1[0-2])(?:[-:._]?[0-5]\d){0,2}[ _]?[ap]m`
+	anyDay   = `(?:0?[1-9]|[12]\d|3[01])`
 	andClock = `(?:[-T _:./]?` + clock + `)?`
+
+	calendar = `(?:year|month|day|hour|hr|minute)`
 
 	gap        = "\x00" // marks where a part was; OneLine has removed any that the name had
 	separators = " _-.:/,=#@+|"
@@ -35,6 +39,10 @@ var runPart = func() *regexp.Regexp {
 		weekday + monthEn + `[-_ ]\d\d?(?:,?[-_ ]` + year + andClock + `| ` + clock + ` ` + year + `)`,
 		weekday + `\d\d?[-_ ]?` + monthEn + `[-_ ]?` + year + andClock,
 		monthEn + `[-_ ]?` + year,
+		// Dates with half a year, or none. Dots are left to version numbers.
+		`(?:` + dayOf + `[-/_]` + month + `[-/_]\d\d|` + month + `[-/_]` + dayOf + `[-/_]\d\d|\d\d[-/_]` + month + `[-/_]` + dayOf + `)` + andClock,
+		monthEn + `[-_ ]?` + anyDay + `|` + anyDay + `[-_ ]?` + monthEn + `(?:[-_ ]?\d\d)?`,
+		clock12,
 		year + `(?:[-/._]?` + month + `|[-_]?W[0-5]\d|[-_]?Q[1-4])`,
 		hour + `:[0-5]\d(?::[0-5]\d(?:[.,]\d+)?)?` + zone,
 		`\d{6,}(?:\.\d+)?`,
@@ -45,11 +53,17 @@ var runPart = func() *regexp.Regexp {
 
 var (
 	// Partition values and numbered runs: the key stays, since it tells jobs apart.
-	keyedNumber = regexp.MustCompile(`(?i)((?:^|[^a-z])(?:year|month|day|hour|hr|minute|run|run_?id|exec_?id|batch|batch_?id|attempt|try|pid|livy-(?:session|batch))['"]?[-_=:# ]+['"]?)\d+\b`)
-	word        = regexp.MustCompile(`[A-Za-z0-9]{6,}`)
-	hexadecimal = regexp.MustCompile(`^(?:[0-9a-f]+|[0-9A-F]+)$`)
-	emptied     = regexp.MustCompile(`\[[\x00 /_-]*\x00[ /_-]*\]|\([\x00 /_-]*\x00[ /_-]*\)|\{\x00\}|'\x00'|"\x00"`)
-	gapRun      = regexp.MustCompile(`[` + regexp.QuoteMeta(strings.ReplaceAll(separators, "-", "")) + `-]*\x00[\x00` + regexp.QuoteMeta(strings.ReplaceAll(separators, "-", "")) + `-]*`)
+	keyedNumber = regexp.MustCompile(`(?i)((?:^|[^a-z])(?:` + calendar + `['"]? ?[=:] ?|(?:run|run_?id|exec_?id|batch|batch_?id|attempt|try|pid|livy-(?:session|batch))['"]?[-_=:# ]+)['"]?)\d+\b`)
+	// Without "=", day_7 may be a job of its own. It is a time only after a date, or in a name that gives its year so.
+	hourOfDate    = regexp.MustCompile(`(?i)(\x00[-_ /]*(?:hour|hr)[-_ ]?)\d\d?\b`)
+	keyedYear     = regexp.MustCompile(`(?i)year[-_ ](?:\x00|` + year + `)`)
+	keyedCalendar = regexp.MustCompile(`(?i)(` + calendar + `[-_ ])\d+`)
+	lengthOfTime  = regexp.MustCompile(`(?i)^\d\d(?:[a-gi-z]|h[a-z])`) // 15min after a date is not 15 o'clock
+	versioned     = regexp.MustCompile(`[vV]\d\d?$`)
+	word          = regexp.MustCompile(`[A-Za-z0-9]{6,}`)
+	hexadecimal   = regexp.MustCompile(`^(?:[0-9a-f]+|[0-9A-F]+)$`)
+	emptied       = regexp.MustCompile(`\[[\x00 /_-]*\x00[ /_-]*\]|\([\x00 /_-]*\x00[ /_-]*\)|\{\x00\}|'\x00'|"\x00"`)
+	gapRun        = regexp.MustCompile(`[` + regexp.QuoteMeta(strings.ReplaceAll(separators, "-", "")) + `-]*\x00[\x00` + regexp.QuoteMeta(strings.ReplaceAll(separators, "-", "")) + `-]*`)
 )
 
 // withoutRunParts takes dates, times, ids and random suffixes out of text. A
@@ -66,7 +80,10 @@ func withoutRunParts(text string) string {
 		}
 		return w
 	})
-	marked = keyedNumber.ReplaceAllString(markRunParts(marked), "${1}"+gap)
+	marked = hourOfDate.ReplaceAllString(keyedNumber.ReplaceAllString(markRunParts(marked), "${1}"+gap), "${1}"+gap)
+	if keyedYear.MatchString(marked) {
+		marked = keyedCalendar.ReplaceAllString(marked, "${1}"+gap)
+	}
 	marked = word.ReplaceAllStringFunc(marked, func(w string) string {
 		if looksRandom(w) {
 			return gap
@@ -97,6 +114,9 @@ func markRunParts(text string) string {
 			out.WriteString(text[at : start+1])
 			at = start + 1
 			continue
+		}
+		if end-start > len("20260101_") && !isDigit(text[end-3]) && lengthOfTime.MatchString(text[end-2:]) && matchesWhole(text[start:end-3], false) {
+			end -= 3
 		}
 		if from, to := wordAround(text, start, end); to-from > end-start && looksRandom(text[from:to]) && from >= at {
 			start, end = from, to
@@ -144,6 +164,9 @@ func looksRandom(w string) bool {
 	}
 	if hexadecimal.MatchString(w) {
 		return len(w) >= 7 || changes >= 2
+	}
+	if oneCase := w == strings.ToLower(w) || w == strings.ToUpper(w); oneCase && (len(w) < 8 || len(w) < 12 && versioned.MatchString(w)) {
+		return false
 	}
 	return word.FindString(w) == w && changes >= 3 && (longestLower <= 2 || longestLower <= 3 && 2*changes >= len(w)-2)
 }
