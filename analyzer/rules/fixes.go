@@ -17,6 +17,7 @@ var (
 	physicalUse  = says(`([\d.]+) ?([KMGT])B of ([\d.]+) ?([KMGT])B physical`)
 	virtualUse   = says(`([\d.]+) ?([KMGT])B of ([\d.]+) ?([KMGT])B virtual`)
 	largestGiven = says(`max(?:ContainerCapability:|imum allowed allocation=) ?<memory:(\d+)|maxMemory=(\d+)|max threshold \((\d+) MB`)
+	coresNamed   = says(`(?:vCores:|VirtualCores=) ?(\d+)`) // those asked for, and then the most allowed
 	timedOutSecs = says(`(?:after|for|task timeout set:) (\d+) ?s`)
 )
 
@@ -173,15 +174,46 @@ func fixTooLarge(in input, c clue, f *analyzer.Failure) {
 	if match := largestGiven.FindStringSubmatch(c.Error); match != nil {
 		largest, _ = strconv.ParseInt(cmp.Or(match[1:]...), 10, 64)
 	}
+	var cores []int
+	for _, match := range coresNamed.FindAllStringSubmatch(c.Error, 2) {
+		n, _ := strconv.Atoi(match[1])
+		cores = append(cores, n)
+	}
+	// The ResourceManager itself refuses only the first container, which is the master's.
+	master := in.Job.Engine != analyzer.Spark && c.ID == "" && in.Job.Start.IsZero() && strings.Contains(c.line, "Invalid resource request")
 	switch {
+	case len(cores) == 2 && cores[0] > cores[1]:
+		f.Action, f.Settings = fmt.Sprintf("Ask for at most %d virtual cores in each container", cores[1]), settings{}
+		for _, key := range in.coreKeys(c, master) {
+			f.Settings[key] = whole(cores[1])
+		}
 	case largest == 0:
-	case strings.Contains(strings.ToLower(c.line), "type=[vcores]") || strings.Contains(c.line, "virtual cores"):
-		f.Action = "Ask for fewer virtual cores in each container"
+	case master:
+		keys := masterKeys(in.Job)
+		f.Action = "Keep the application master's container within " + memory(largest)
+		f.Settings = settings{keys[0]: whole(largest), keys[1]: withHeap(in.Job, keys[1], int64(heapShare*float64(largest)))}
 	case in.Job.Engine == analyzer.Spark:
 		f.Action, f.Settings = "Keep an executor, with its overhead, within "+memory(largest), settings{"spark.executor.memory": whole(largest-max(largest/10, 384)) + "m"}
 	default:
 		in.resize(c, f, func(analyzer.TaskKind) (int64, int64) { return largest, int64(heapShare * float64(largest)) })
 	}
+}
+
+func (in input) coreKeys(c clue, master bool) (keys []string) {
+	switch {
+	case in.Job.Engine == analyzer.Spark:
+		return []string{"spark.executor.cores"}
+	case in.Job.Engine == analyzer.Tez && master:
+		return []string{"tez.am.resource.cpu.vcores"}
+	case in.Job.Engine == analyzer.Tez:
+		return []string{"hive.tez.cpu.vcores"}
+	case master:
+		return []string{"yarn.app.mapreduce.am.resource.cpu-vcores"}
+	}
+	for _, kind := range in.failingKinds(c) {
+		keys = append(keys, "mapreduce."+kind.String()+".cpu.vcores")
+	}
+	return keys
 }
 
 func fixTimeout(in input, c clue, f *analyzer.Failure) {

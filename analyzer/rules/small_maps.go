@@ -50,6 +50,9 @@ var smallMaps = Rule{
 		case total/float64(maps) >= s.Number(maxSplitKey, math.Inf(1))/2:
 			// The files are large enough; the setting cuts them small.
 			f.Settings = settings{maxSplitKey: split, minSplitKey: split}
+		case len(s) == 0:
+			action = "Combine its input files with CombineTextInputFormat, or if they are large, raise " + maxSplitKey + " to " + split
+			evidence += " Its settings are not known, so hjob cannot tell which applies."
 		default:
 			action = "Change the job to read with CombineTextInputFormat or another combining format, or merge its input files"
 			evidence += " Without a combining format, each file gets a map whatever is set."
