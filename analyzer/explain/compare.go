@@ -15,7 +15,7 @@ import (
 
 // Part is one reason for the difference between two runs.
 type Part struct {
-	Reason string        // input, queue-wait, containers, straggler, retries, setting, task-speed or unexplained
+	Reason string        // input, queue-wait, containers, straggler, retries, setting, splits, task-speed or unexplained
 	Time   time.Duration // what it added to the first run; negative when it saved time
 	Detail string        // a clause
 }
@@ -166,7 +166,17 @@ func (c *Comparison) comparePhase(kind analyzer.TaskKind, job, other *analyzer.J
 	switch {
 	case kind == analyzer.Reduce && p.Total != o.Total && (growth == 1 || p.Total > o.Total != (growth > 1) || speed+width > 0 == (p.Total < o.Total)):
 		c.add("setting", speed+width, "it had %s, against %d (mapreduce.job.reduces)", units.Plural(p.Total, noun), o.Total)
+	case kind == analyzer.Map && len(changed) > 0 && resplit(job, other, growth):
+		c.add("setting", speed+width, "it had %s, against %d, and %s", units.Plural(p.Total, noun), o.Total, strings.Join(changed[:min(len(changed), 3)], "; "))
+	case kind == analyzer.Map && resplit(job, other, growth):
+		c.add("splits", speed+width, "its input was split among %s, against %d", units.Plural(p.Total, noun), o.Total)
 	default:
+		// More tasks at a time on the same machines are each slower: only what is left over is news.
+		if speed > 0 != (width > 0) && speed.Abs() > width.Abs() {
+			speed, width = speed+width, 0
+		} else if speed > 0 != (width > 0) {
+			speed, width = 0, speed+width
+		}
 		if len(changed) > 0 {
 			c.add("setting", speed, "its %ss did the same work at another speed, and %s", noun, strings.Join(changed[:min(len(changed), 3)], "; "))
 		} else {
@@ -180,8 +190,14 @@ func (c *Comparison) comparePhase(kind analyzer.TaskKind, job, other *analyzer.J
 	if p.Slowest != nil && p.Slowest.Host() != "" {
 		slowest += ", on " + p.Slowest.Host() + ","
 	}
-	c.add("straggler", seconds(a.straggler-b.straggler), "%s took %s, against %s", slowest,
-		units.Duration(seconds(float64(p.Times.Max)/1000)), units.Duration(seconds(float64(o.Times.Max)/1000)))
+	c.add("straggler", seconds(a.straggler-b.straggler), "%s ran %s longer than its median one, against %s", slowest,
+		units.Duration(seconds(float64(p.Times.Max-p.Times.Median)/1000)), units.Duration(seconds(float64(o.Times.Max-o.Times.Median)/1000)))
+}
+
+// resplit reports whether a map's share of the input has at least halved or doubled, so that the two runs' maps are not alike.
+func resplit(job, other *analyzer.Job, growth float64) bool {
+	share := growth * float64(other.Maps.Total) / float64(max(job.Maps.Total, 1))
+	return job.Input.Unit != "" && job.Input.Unit == other.Input.Unit && job.Maps.Total != other.Maps.Total && (share <= 0.5 || share >= 2)
 }
 
 func affects(key string, kind analyzer.TaskKind) bool {

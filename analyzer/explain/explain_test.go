@@ -73,6 +73,18 @@ func TestCompareNamesTheLargestPartFirst(t *testing.T) {
 	}
 }
 
+func TestCompareGivesNoPartsThatCancelOut(t *testing.T) {
+	usual := shapeOfRun{maps: 100, width: 20, each: 2 * time.Minute}.job()
+	crowded := shapeOfRun{maps: 100, width: 50, each: 8 * time.Minute}.job()
+	smallFiles := shapeOfRun{maps: 1000, width: 20, each: 20 * time.Second}.job()
+	smallFiles.Input = usual.Input
+	for reason, job := range map[string]*analyzer.Job{"task-speed": crowded, "splits": smallFiles} {
+		if got, _ := Compare(job, usual, monday); len(got.Parts) != 1 || got.Parts[0].Reason != reason {
+			t.Errorf("%s: %+v", reason, got.Parts)
+		}
+	}
+}
+
 func TestALiveJobIsComparedByTheTasksThatHaveRun(t *testing.T) {
 	usual := shapeOfRun{maps: 100, width: 20, each: 2 * time.Minute}.job()
 	usual.Reduces.Total, usual.Reduces.Counted = 8, true

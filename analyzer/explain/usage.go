@@ -89,9 +89,6 @@ type Category struct {
 	Memory []float64 `toml:"memory"`
 }
 
-// Uncategorized is the category of a job that fits none.
-const Uncategorized = "uncategorized"
-
 // Check reports what is wrong with a category.
 func (c Category) Check() error {
 	if c.Name == "" {
@@ -116,7 +113,7 @@ func Categorize(job *analyzer.Job, categories []Category) string {
 			return c.Name
 		}
 	}
-	return Uncategorized
+	return "uncategorized"
 }
 
 // Outside returns how a usage misses the category's expectation, such as "memory under 40%".
