@@ -35,6 +35,8 @@ func (n Naming) Check() error {
 }
 
 const (
+	launcherMark = " (launcher)"
+
 	longLivedReason  = "it is a long-lived application"
 	tezSessionReason = "it is a Tez session, which runs any number of queries"
 )
@@ -100,7 +102,7 @@ func (n Naming) Normalize(name string) string {
 func withoutToolWrapping(name string) string {
 	if match := oozieName.FindStringSubmatch(name); match != nil {
 		// The launcher only waits for its action, so the two stay apart.
-		return match[2] + "." + match[3] + map[string]string{"launcher": " (launcher)"}[match[1]]
+		return match[2] + "." + match[3] + map[string]string{"launcher": launcherMark}[match[1]]
 	}
 	if match := airflowHive.FindStringSubmatch(name); match != nil {
 		// The name starts with the worker's host, cut at its first dot.
@@ -150,12 +152,17 @@ func Glob(pattern, name string) bool {
 	return strings.Trim(string(want[w:]), "*") == ""
 }
 
-// Script returns the normalized name without a Hive stage: what all of a query's jobs share.
+// Script returns the normalized name without a Hive stage or a launcher's mark: what all of a script's jobs share.
 func (s Series) Script() string {
 	if !strings.HasSuffix(s.Name, ")") {
 		return s.Name
 	}
-	return hiveStage.ReplaceAllString(s.Name, "")
+	return hiveStage.ReplaceAllString(strings.TrimSuffix(s.Name, launcherMark), "")
+}
+
+// OnlyWaits reports whether the job is a running launcher, whose one task waits for other jobs.
+func (j *Job) OnlyWaits() bool {
+	return j.State == Running && (strings.HasPrefix(j.Name, "oozie:launcher:") || j.Name == "TempletonControllerJob")
 }
 
 // Named reports whether a name or glob fits the job's normalized name, its script's, or its own.

@@ -100,7 +100,21 @@ func (p Properties) schedulerLabels(jobName string) Labels {
 	if action != "" && !oozieName.MatchString(jobName) {
 		return Labels{RunID: run, SchedulerName: joinKnown(".", cmp.Or(p.Get("oozie.wf.name"), "oozie:"+p.Get("mapreduce.job.user.name")), action)}
 	}
-	return Labels{RunID: cmp.Or(run, p.Get("oozie.job.id"), p.Get("hive.query.id"), p.Get("pig.script.id"), p.Get("cascading.flow.id"))}
+	if script := p.Get("hive.query.id", "pig.script.id", "cascading.flow.id"); script != "" && cmp.Or(run, p.Get("oozie.job.id")) == "" {
+		return Labels{RunID: scriptRun + script}
+	}
+	return Labels{RunID: cmp.Or(run, p.Get("oozie.job.id"))}
+}
+
+// scriptRun starts a run id that the job's tool made, and makes anew for a retry.
+const scriptRun = "script:"
+
+// ScheduledRun returns the run id if a retry would have the same one.
+func (l Labels) ScheduledRun() string {
+	if strings.HasPrefix(l.RunID, scriptRun) {
+		return ""
+	}
+	return l.RunID
 }
 
 var (

@@ -20,7 +20,20 @@ func (c *call) callerIsOneOf(people []alert.Recipient) bool {
 func (c *call) isAdmin() bool { return c.Caller.Terminal || c.callerIsOneOf(c.Settings.Access.Admins) }
 
 func (c *call) owns(job *analyzer.Job, claims []alert.Claim) bool {
-	return c.callerIsOneOf(c.Alerts.OwnersOf(job, claims))
+	return c.callerIsOneOf(c.owners(job, claims))
+}
+
+// owners are those with rights over a job.
+func (c *call) owners(job *analyzer.Job, claims []alert.Claim) []alert.Recipient {
+	return c.Alerts.OwnersOf(job, c.Alerts.Governing(claims, job))
+}
+
+func (c *call) ownersOfAny(jobs []*analyzer.Job, claims []alert.Claim) (all []alert.Recipient) {
+	for _, job := range jobs {
+		all = append(all, c.owners(job, claims)...)
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
 }
 
 // inDirectMessage is true on the Home tab too, which has no channel.
@@ -76,6 +89,7 @@ func (c *call) mayReadErrors(job *analyzer.Job, claims []alert.Claim) bool {
 		return analyzer.SameCluster(job.Cluster, cluster.Name()) && cluster.Settings().HidesErrorText()
 	})
 	// A claim on a job with no owner is open to anyone, so it grants nothing here unless an admin made it.
-	vouched := slices.DeleteFunc(slices.Clone(claims), func(claim alert.Claim) bool { return !claim.Vouched })
+	ownerless := len(c.owners(job, nil)) == 0
+	vouched := slices.DeleteFunc(slices.Clone(claims), func(claim alert.Claim) bool { return !claim.Vouched || ownerless && !claim.ByAdmin })
 	return !hides || !c.Caller.Public && (c.isAdmin() || c.owns(job, vouched))
 }

@@ -28,7 +28,7 @@ func (e *Env) AlertReply(alerts []alert.Alert, to alert.Recipient, unfound map[s
 			e.addAlert(&r, a)
 		}
 		if to == a.QueueChannel && a.Follows == "" && len(a.Owners) == 0 {
-			r.Addf(reply.Note, "hjob knows no owner for it (Hadoop user %s). /hjob claim %s makes it yours.", cmp.Or(a.User, "unknown"), a.Name)
+			r.Addf(reply.Note, "hjob knows no owner for it (Hadoop user %s). /hjob claim %s makes it yours.", cmp.Or(a.User, "unknown"), exactly(a.Name))
 		} else if missing := unfound[a.Key]; to == a.QueueChannel && len(missing) > 0 {
 			r.Addf(reply.Note, "Its owner, %s, was not found in Slack and has not been told.", reply.Plain(both(missing)...))
 		}
@@ -37,7 +37,7 @@ func (e *Env) AlertReply(alerts []alert.Alert, to alert.Recipient, unfound map[s
 		r.Buttons = e.alertButtons(first, to)
 	} else {
 		for i, a := range alerts {
-			if len(r.Buttons) < 5 && !slices.ContainsFunc(alerts[:i], func(earlier alert.Alert) bool { return earlier.Name == a.Name }) {
+			if !slices.ContainsFunc(alerts[:i], func(earlier alert.Alert) bool { return earlier.Name == a.Name }) {
 				r.Buttons = append(r.Buttons, namedDetailsButton(a.Name, a.JobID))
 			}
 		}

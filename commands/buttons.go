@@ -27,13 +27,13 @@ func historyButton(id string) reply.Button {
 }
 
 func subscribeButton(name string) reply.Button {
-	return reply.Button{Label: "Subscribe", Verb: "subscribe", Args: []string{name}, Flags: map[string]string{"me": "true"}}
+	return reply.Button{Label: "Subscribe", Verb: "subscribe", Args: []string{exactly(name)}, Flags: map[string]string{"me": "true"}}
 }
 
 func muteButtons(name string) []reply.Button {
 	return []reply.Button{
-		{Label: "Mute 1 day", Verb: "mute", Args: []string{name, "1d"}},
-		{Label: "Mute 1 week", Verb: "mute", Args: []string{name, "7d"}},
+		{Label: "Mute 1 day", Verb: "mute", Args: []string{exactly(name), "1d"}},
+		{Label: "Mute 1 week", Verb: "mute", Args: []string{exactly(name), "7d"}},
 	}
 }
 

@@ -51,7 +51,12 @@ func claim(c *call) (Result, error) {
 
 	var r reply.Reply
 	vouching := slices.DeleteFunc(slices.Clone(claims), func(old alert.Claim) bool { return !old.Vouched })
-	made := alert.Claim{Selector: selector, Owner: owner, Vouched: c.ownsAll(jobs, vouching), By: c.Caller.User, At: c.now}
+	made := alert.Claim{Selector: selector, Owner: owner, Vouched: c.ownsAll(jobs, vouching), ByAdmin: c.isAdmin(), By: c.Caller.User, At: c.now}
+	if _, ok := c.mayActFor(jobs, claims); ok {
+		made.Over = c.ownersOfAny(jobs, nil)
+	} else {
+		made.Over = claims[earlier].Over // claiming again wins no job that has come to fit it since
+	}
 	err = c.Store.Update(func(tx *store.Tx) error {
 		switch {
 		case c.isSet("remove") && earlier < 0:

@@ -110,7 +110,10 @@ func (e *Env) Run(ctx context.Context, request Request) (result Result, err erro
 	case verb.Writes && e.Store == nil:
 		err = errors.New("there is no store to write to")
 	default:
-		if err = c.admit(); err == nil {
+		if err = c.admit(); err == nil && c.Flags["cluster"] != "" && len(e.Clusters) > 0 {
+			_, err = c.clusters() // a misspelt one would otherwise read as a cluster with no runs
+		}
+		if err == nil {
 			result, err = verb.run(c)
 		}
 	}

@@ -56,7 +56,13 @@ func (c *call) subject() (job *analyzer.Job, siblings []*analyzer.Job, known boo
 	jobs := c.Jobs
 	if len(jobs) == 0 && len(strings.Fields(c.Text)) > 1 {
 		// A few words with nothing of Hadoop's in them are a name.
-		if jobs, err = files.ReadText(c.Text); err != nil && (isPaste(c.Text) || !errors.Is(err, files.ErrNotHadoop)) {
+		if jobs, err = files.ReadText(c.Text); err != nil && (strings.Contains(c.Text, "\n") || !errors.Is(err, files.ErrNotHadoop)) {
+			return nil, nil, false, err
+		} else if err != nil && isPaste(c.Text) {
+			// Hive names a job after its query, in any number of words.
+			if job, nameErr := c.find(c.phrase()); nameErr == nil {
+				return job, nil, true, nil
+			}
 			return nil, nil, false, err
 		}
 	}
@@ -68,6 +74,7 @@ func (c *call) subject() (job *analyzer.Job, siblings []*analyzer.Job, known boo
 	}
 	for _, job := range jobs {
 		c.Settings.Names.Identify(job)
+		leaveInThePast(job)
 	}
 	if job, err = c.pick(jobs); err != nil {
 		return nil, nil, false, err
@@ -87,6 +94,8 @@ func (c *call) subject() (job *analyzer.Job, siblings []*analyzer.Job, known boo
 			found.Failures = job.Failures
 		}
 		return found, siblings, true, nil
+	case bare && errors.Is(err, errNoCluster):
+		return nil, nil, false, fmt.Errorf("this names %s and says no more about it, and %w", job.ID, err)
 	case bare:
 		return nil, nil, false, err
 	case err != nil && !errors.Is(err, errNoCluster):
@@ -124,14 +133,20 @@ func MostTelling(jobs []*analyzer.Job) *analyzer.Job {
 	})
 }
 
+// leaveInThePast forgets that a job was live in a saved reply: that moment is long gone, so its age says nothing.
+func leaveInThePast(job *analyzer.Job) {
+	if job.State.Live() {
+		job.AddGap("The job had not ended when this was saved.")
+		job.State, job.Finish = "", time.Time{}
+	}
+}
+
 // examine runs the rules, with the job's history and stall clock from the store.
 func (c *call) examine(job *analyzer.Job, known bool) (diagnosed, error) {
 	d := diagnosed{job: job, known: known}
 	facts := rules.Facts{Job: job, Now: c.Now()}
-	if job.State.Live() && !known {
-		// A saved reply shows a moment long gone, so its age says nothing.
-		job.AddGap("The job had not ended when this was saved.")
-		job.State, job.Finish = "", time.Time{}
+	if !known {
+		leaveInThePast(job)
 	}
 	c.now = facts.Now
 	var claims []alert.Claim

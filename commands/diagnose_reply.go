@@ -47,11 +47,14 @@ func verdict(d diagnosed) string {
 		return fmt.Sprintf("%s has nothing urgent, though %s.", name, d.Findings[flagged].Summary)
 	case state == analyzer.Running:
 		return name + " is running, and nothing that hjob can see is wrong."
-	case !checked:
+	case !checked || state == "" || cutShort(d.job.Maps) || cutShort(d.job.Reduces):
 		return name + " shows nothing wrong, in the little that hjob can see."
 	}
 	return name + " looks healthy."
 }
+
+// cutShort reports whether a finished job's record lacks some of its tasks.
+func cutShort(p analyzer.Phase) bool { return p.Counted && p.Completed < p.Total }
 
 // standing words a job's state and duration: "succeeded in 7m 51s".
 func (c *call) standing(job *analyzer.Job) string {

@@ -45,10 +45,11 @@ func history(c *call) (Result, error) {
 	}
 	var jobs []*analyzer.Job
 	var step []analyzer.Run // the marked run and those before it
+	var unknown error
 	err = c.Store.View(func(tx *store.Tx) error {
-		names, err := c.storedNames(tx, typed, nil)
-		if err != nil {
-			return err
+		var names []string
+		if names, unknown = c.storedNames(tx, typed, nil); unknown != nil {
+			return nil
 		}
 		for _, name := range names {
 			taken := 0
@@ -73,6 +74,8 @@ func history(c *call) (Result, error) {
 	})
 	if err != nil {
 		return Result{}, err
+	} else if unknown != nil {
+		return c.noHistory(typed, marked, unknown)
 	}
 
 	usual, counted := baseline.Usual(step)
@@ -98,6 +101,22 @@ func history(c *call) (Result, error) {
 		r.Buttons = []reply.Button{detailsButton(marked.DisplayID()), subscribeButton(typed)}
 	}
 	return c.withCSV(Result{Data: data, Reply: r}, jobs)
+}
+
+// noHistory tells a job's first run from a name that hjob does not know.
+func (c *call) noHistory(typed string, job *analyzer.Job, unknown error) (Result, error) {
+	if job == nil {
+		live, _, _ := c.live()
+		i := slices.IndexFunc(live, func(w store.Watched) bool { return c.isNameOf(typed, w.Job) })
+		if i < 0 {
+			return Result{}, unknown
+		}
+		job = live[i].Job
+	}
+	r := reply.Reply{Buttons: []reply.Button{detailsButton(job.DisplayID())}}
+	r.Addf(reply.Headline, "hjob has no finished run of %s yet.", title(job))
+	r.Add(reply.Note, dots(job.DisplayID(), c.standing(job)))
+	return c.withCSV(Result{Data: historyData{Name: job.Series.Name, Runs: []runData{}}, Reply: r}, nil)
 }
 
 // storedOrFound spares the cluster when only a job's name is needed.

@@ -1,8 +1,10 @@
 package commands
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -56,9 +58,9 @@ func jobs(c *call) (Result, error) {
 	for _, w := range live[:min(len(live), limit)] {
 		listed, healths = append(listed, w.Job), append(healths, c.health(w))
 	}
-	err = c.Store.View(func(tx *store.Tx) error {
-		read := 0
-		for job := range tx.Newest() {
+	read := 0
+	list := func(finished iter.Seq[*analyzer.Job]) {
+		for job := range finished {
 			if read++; len(listed) == limit || job.Finish.Before(since) || read > searchDepth && !c.Caller.Data {
 				break
 			}
@@ -66,10 +68,15 @@ func jobs(c *call) (Result, error) {
 				listed, healths = append(listed, job), append(healths, "")
 			}
 		}
-		return nil
-	})
-	if err != nil {
+	}
+	if err := c.Store.View(func(tx *store.Tx) error { list(tx.Newest()); return nil }); err != nil {
 		return Result{}, err
+	}
+	if read == 0 && liveErr == nil {
+		// Nothing is stored yet, and someone new to hjob needs an id to try.
+		finished, problems := c.lastDay()
+		list(slices.Values(finished))
+		notes = append(notes, problems...)
 	}
 
 	data := struct {
@@ -78,7 +85,7 @@ func jobs(c *call) (Result, error) {
 	}{[]listedData{}, notes}
 	var r reply.Reply
 	if len(listed) == 0 {
-		r.Addf(reply.Headline, "There are no running or stored jobs%s.", whose)
+		r.Addf(reply.Headline, "There are no running or recent jobs%s.", whose)
 		r.Add(reply.Text, when(whose == " of yours", c.hint("hjob claim NAME makes a job yours, and hjob jobs --all lists everyone's.")))
 	} else {
 		r.Addf(reply.Headline, "%s%s waiting or running%s.", units.Plural(len(live), "job"), whose, when(len(listed) > len(live), "; then the latest to finish"))
@@ -90,6 +97,24 @@ func jobs(c *call) (Result, error) {
 	}
 	r.Add(reply.Note, strings.Join(notes, " "))
 	return c.withCSV(Result{Data: data, Reply: r}, listed)
+}
+
+// lastDay lists what the history servers have from the last day, newest first.
+func (c *call) lastDay() (finished []*analyzer.Job, problems []string) {
+	clusters, _ := c.clusters()
+	ctx, cancel := context.WithTimeout(c.ctx, listTimeout)
+	defer cancel()
+	for _, cluster := range clusters {
+		rows, err := cluster.History(ctx, c.now.Add(-units.Day))
+		if finished = append(finished, rows...); err != nil {
+			problems = append(problems, err.Error())
+		}
+	}
+	for _, job := range finished {
+		c.Settings.Names.Identify(job)
+	}
+	slices.SortFunc(finished, func(a, b *analyzer.Job) int { return b.Finish.Compare(a.Finish) })
+	return finished, problems
 }
 
 // jobFilter returns which jobs were asked for, and words for them that follow "jobs".

@@ -15,6 +15,8 @@ import (
 	"github.com/hjob-project/hjob/store"
 )
 
+const listTimeout = 20 * time.Second
+
 // listings lets people who ask at the same time share one list of live jobs, which can be many megabytes.
 type listings struct{ flights singleflight.Group }
 
@@ -45,7 +47,7 @@ func (c *call) live() (all []store.Watched, notes []string, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	ctx, cancel := context.WithTimeout(c.ctx, 20*time.Second)
+	ctx, cancel := context.WithTimeout(c.ctx, listTimeout)
 	defer cancel()
 	lists, errs := make([][]*analyzer.Job, len(clusters)), make([]error, len(clusters))
 	var asking sync.WaitGroup

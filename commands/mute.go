@@ -70,17 +70,22 @@ var (
 	spelledUnit       = regexp.MustCompile(`(?i)^(\d+)?(?:(m)in(?:ute)?s?|(h)(?:ou)?rs?|(d)ays?|(w)(?:eeks?)?)$`)
 )
 
-// muteLength takes a duration off the end of the arguments: "2d", or as people say it, "for 2 days".
+// muteLength takes a duration off either end of the arguments: "2d", or as people say it, "for 2 days".
 func muteLength(args []string) (rest []string, length time.Duration, err error) {
 	n := len(args)
 	if n < 2 {
 		return args, units.Day, nil
 	}
+	if _, err := units.ParseSpan(args[0]); err == nil && !looksLikeDuration.MatchString(args[n-1]) {
+		args = append(slices.Clone(args[1:]), args[0])
+	}
 	typed, times := args[n-1], time.Duration(1)
 	if match := spelledUnit.FindStringSubmatch(strings.ToLower(typed)); match != nil && (match[1] != "" || n > 2) {
 		if match[1] == "" {
 			n--
-			match[1] = args[n-1]
+			if match[1] = args[n-1]; slices.Contains([]string{"a", "an", "one"}, match[1]) {
+				match[1] = "1"
+			}
 		}
 		if typed = match[1] + cmp.Or(match[2], match[3], "d"); match[5] != "" {
 			times = 7
@@ -110,10 +115,19 @@ func mute(c *call) (Result, error) {
 	if len(m.targets) == 2 && !m.hears(c, m.targets[1]) {
 		m.targets = m.targets[:1]
 	}
+	var ownedBy []alert.Recipient
+	if c.isSet("everyone") && !c.isAdmin() {
+		ownedBy = slices.DeleteFunc(c.ownersOfAny(m.jobs, m.audience.Claims), func(owner alert.Recipient) bool { return !c.callerIsOneOf([]alert.Recipient{owner}) })
+	}
 	var made []muteData
+	until, news := c.now.Add(length), false
 	err = c.Store.Update(func(tx *store.Tx) error {
+		// A second press of the button is no news to the channel.
+		news = len(m.targets) == 2 && !slices.ContainsFunc(tx.Audience().Mutes, func(old alert.Mute) bool {
+			return old.For == m.targets[1] && old.Selector == m.selector && old.Until.After(c.now) && until.Sub(old.Until) < time.Hour
+		})
 		for _, target := range m.targets {
-			mute := alert.Mute{Selector: m.selector, For: target, Until: c.now.Add(length), By: c.Caller.User, At: c.now}
+			mute := alert.Mute{Selector: m.selector, For: target, OwnedBy: ownedBy, Until: until, By: c.Caller.User, At: c.now}
 			tx.Mute(mute)
 			if made = append(made, muteDataOf(mute)); !target.IsUser() {
 				c.logChange(tx, "muted %s for %s for %s", m.selector, reply.Plain(muted(target)), units.Span(length))
@@ -122,9 +136,16 @@ func mute(c *call) (Result, error) {
 		return nil
 	})
 	var r reply.Reply
-	r.AddSpans(reply.Text, slices.Concat([]reply.Span{{Text: string(m.selector) + " is muted for "}}, both(m.targets), []reply.Span{{Text: " until " + c.clock(c.now.Add(length)) + "."}})...)
+	r.AddSpans(reply.Text, slices.Concat([]reply.Span{{Text: string(m.selector) + " is muted for "}}, both(m.targets), []reply.Span{{Text: " until " + c.clock(until) + "."}})...)
 	r.Add(reply.Note, m.note)
 	r.Buttons = []reply.Button{{Label: "Unmute", Verb: "unmute", Args: []string{string(m.selector)}, Flags: map[string]string{"everyone": c.Flags["everyone"]}}}
+	if err == nil && news && !c.Caller.Public && c.Workspace != nil {
+		notice := reply.Reply{Buttons: r.Buttons}
+		notice.AddSpans(reply.Text, reply.Span{Text: string(m.selector) + " is muted here until " + c.clock(until) + ", by "}, who(c.Caller.User), reply.Span{Text: "."})
+		if err := c.Workspace.Tell(c.ctx, m.targets[1], notice); err != nil {
+			c.Log.WithError(err).Warn("could not tell a channel of its mute")
+		}
+	}
 	return Result{Data: map[string]any{"mutes": made}, Reply: r}, err
 }
 

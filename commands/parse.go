@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -27,7 +28,7 @@ func Parse(text string) (Request, error) {
 	text = strings.TrimSpace(typography.Replace(text))
 	first := text[:strings.IndexFunc(text+" ", func(r rune) bool { return r == ' ' || r == '\n' || r == '\t' })]
 	name := strings.ToLower(strings.Trim(first, "`*:,"))
-	if name == "" || name == "--help" || name == "-h" {
+	if name == "" && !isPaste(text) || name == "--help" || name == "-h" {
 		name = "help"
 	}
 	verb, err := lookUp(name)
@@ -62,7 +63,11 @@ func Parse(text string) (Request, error) {
 		case known < 0:
 			return Request{}, unknownFlag(verb, name, flags)
 		case flags[known].Value == "":
-			value = "true"
+			on, err := strconv.ParseBool(cmp.Or(value, "true"))
+			if err != nil {
+				return Request{}, usagef("--%s takes no value", name)
+			}
+			value = strconv.FormatBool(on)
 		case !hasValue && i+1 < len(matches):
 			i++
 			value, _ = unquote(rest, matches[i])

@@ -13,6 +13,8 @@ func TestParse(t *testing.T) {
 		"history it's `a b` –limit 3":                       `history ["it's" "a b"] map[limit:3]`,
 		`subscribe "--me" --me`:                             `subscribe ["--me"] map[me:true]`,
 		"job_1_2 --details":                                 `diagnose ["job_1_2"] map[details:true]`,
+		"```\nError: x\n```":                                `diagnose ["\nError: x\n"]`,
+		"jobs --all=false":                                  "map[all:false]",
 		"top --help":                                        `help ["top"] map[]`,
 		"diagnose --share\nran --job x\nError":              `diagnose ["ran" "Error"] map[job:x share:true]`,
 		"diagnose a\nb c d sqoop --cluster x --odd e f g h": `diagnose ["a" "b" "c" "d" "sqoop" "--cluster" "x" "--odd" "e" "f" "g" "h"] map[]`,
@@ -32,7 +34,7 @@ func TestParse(t *testing.T) {
 func TestMuteLength(t *testing.T) {
 	for typed, want := range map[string]string{
 		"orders": "orders 24h", "orders 2d": "orders 48h", "orders for 2 days": "orders 48h", "a b 1week": "a b 168h", "orders 90 mins": "orders 1h30m",
-		"first day": "first day 24h", "end of day": "end of day 24h",
+		"orders for a week": "orders 168h", "2d orders": "orders 48h", "first day": "first day 24h", "end of day": "end of day 24h",
 	} {
 		rest, length, err := muteLength(strings.Fields(typed))
 		if got := fmt.Sprint(strings.Join(rest, " "), " ", length.Round(time.Minute)); err != nil || !strings.HasPrefix(got, want) {

@@ -63,7 +63,10 @@ func queues(c *call) (Result, error) {
 		}
 		all = named(typed)
 	}
-	slices.SortStableFunc(all, func(a, b queueData) int { return cmp.Compare(*cmp.Or(b.Load, new(0.0)), *cmp.Or(a.Load, new(0.0))) })
+	// When one queue has taken the cluster, the others are full too, of nothing.
+	slices.SortStableFunc(all, func(a, b queueData) int {
+		return cmp.Or(cmp.Compare(orZero(b.Load), orZero(a.Load)), cmp.Compare(orZero(b.Used), orZero(a.Used)))
+	})
 	if advice == "" && len(all) > 0 && all[0].Load != nil {
 		r.Addf(reply.Headline, "%s%s is %s full.", all[0].Name, when(len(all) > 1, ", the busiest queue,"), units.Percent(*all[0].Load))
 	} else if advice == "" {
@@ -74,6 +77,9 @@ func queues(c *call) (Result, error) {
 		now, jobs := "", ""
 		if q.Load != nil {
 			now = fmt.Sprintf("%s, %s of %s", units.Percent(*q.Load), units.Memory(*q.Used), units.Memory(*q.Limit))
+			if *q.Limit <= 0 {
+				now = "no room: other queues hold it all"
+			}
 			jobs = fmt.Sprintf("%d running, %d waiting", *q.Running, *q.Waiting)
 		}
 		busiest, quietest := extremes(q.week)
@@ -95,6 +101,8 @@ func queues(c *call) (Result, error) {
 		Gaps       []string    `json:"gaps,omitempty"`
 	}{all, c.Settings.TimeZone.Location().String(), advice, notes}}, nil
 }
+
+func orZero[T any](known *T) T { return *cmp.Or(known, new(T)) }
 
 // allQueues asks each cluster for its queues. Of one that is down it lists those that were sampled.
 func (c *call) allQueues() (all []queueData, notes []string, err error) {

@@ -141,7 +141,7 @@ func (c *call) gatherReport(since time.Time, wanted func(*analyzer.Job) bool) (d
 	return data, err
 }
 
-// savings counts each followed advice's gain once for every run in the period that had it.
+// savings counts each followed advice's gain once for every run in the period that kept to it.
 func (c *call) savings(tx *store.Tx, since time.Time, wanted func(*analyzer.Job) bool) []savedData {
 	saved := []savedData{}
 	for a := range tx.NewestAlerts() {
@@ -156,7 +156,7 @@ func (c *call) savings(tx *store.Tx, since time.Time, wanted func(*analyzer.Job)
 		for run := range tx.Runs(a.Name) {
 			if run.Finish.Before(since) || run.Finish.Before(first.Finish) {
 				break
-			} else if run.State == analyzer.Succeeded && run.Step == first.Labels.Step && run.Cluster == first.Cluster {
+			} else if run.State == analyzer.Succeeded && run.Step == first.Labels.Step && run.Cluster == first.Cluster && (run.ID == first.ID || !c.finds(a.Rule, tx.Load(run))) {
 				runs++
 			}
 		}
@@ -166,6 +166,10 @@ func (c *call) savings(tx *store.Tx, since time.Time, wanted func(*analyzer.Job)
 	}
 	slices.SortStableFunc(saved, func(a, b savedData) int { return cmp.Compare(b.Gain, a.Gain) })
 	return saved
+}
+
+func (c *call) finds(rule string, job *analyzer.Job) bool {
+	return slices.ContainsFunc(c.Rules.Diagnose(rules.Facts{Job: job, Now: c.now}).Findings, func(f analyzer.Finding) bool { return f.Rule == rule })
 }
 
 func votes(tx *store.Tx, since time.Time) []voteData {

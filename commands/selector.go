@@ -2,6 +2,7 @@ package commands
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -22,19 +23,20 @@ func (c *call) selector(typed, example string) (alert.Selector, error) {
 	typed = tidy(typed)
 	kind, rest, _ := strings.Cut(typed, ":")
 	kind, rest = strings.ToLower(kind), strings.TrimSpace(rest)
+	prefixed := kind == "queue" || kind == "user" || kind == "name"
 	id, isID := analyzer.ParseID(typed)
 	switch {
-	case typed == "" || (kind == "queue" || kind == "user") && rest == "":
+	case typed == "" || prefixed && rest == "":
 		return "", usagef("say which jobs: %s. A name, a glob such as daily_*, a job's id, queue:Q or user:U will do", example)
 	case len(typed) > 500:
 		// Normalizing shortens a name, but not a pattern.
 		if strings.ContainsAny(typed, "*?") {
 			return "", usagef("that pattern is too long: keep it under 500 characters")
 		}
-	case kind == "queue" || kind == "user":
+	case prefixed:
 		return alert.Selector(kind + ":" + rest), nil
 	case isID && !strings.Contains(typed, " "):
-		return alert.Selector(id.String()), nil
+		return c.selectorForID(id)
 	case strings.ContainsAny(typed, "*?"):
 		return alert.Selector(typed), nil
 	}
@@ -47,6 +49,26 @@ func (c *call) selector(typed, example string) (alert.Selector, error) {
 		return nil
 	})
 	return alert.Selector(normalized), err
+}
+
+// selectorForID takes a finished run for its name, since nothing more will happen to the run itself.
+func (c *call) selectorForID(id analyzer.JobID) (alert.Selector, error) {
+	selector := id.String()
+	err := c.Store.View(func(tx *store.Tx) error {
+		if job := tx.Job("", id); job != nil && c.sees(job.Cluster) && job.Series.NoBaseline == "" {
+			selector = exactly(job.Series.Name)
+		}
+		return nil
+	})
+	return alert.Selector(selector), err
+}
+
+var looksLikeSelector = regexp.MustCompile(`(?i)[*?]|^(queue|user|name)\s*(:|$)|^all$`)
+
+// exactly returns what selects a name and nothing else: a job may be called "*".
+func exactly(name string) string {
+	_, isID := analyzer.ParseID(name)
+	return when(isID || looksLikeSelector.MatchString(name), "name:") + name
 }
 
 func (c *call) isWatched(tx *store.Tx, name string) bool {
@@ -84,7 +106,7 @@ func (c *call) fitNote(tx *store.Tx, selector alert.Selector) string {
 	case len(names) == 0:
 		near := slices.DeleteFunc(analyzer.Nearest(string(selector), tx.Names(), 5), func(name string) bool { return c.latestSeen(tx, name) == nil })
 		return "No job that hjob has seen fits it yet." + when(len(near) > 0, " The nearest names are: "+strings.Join(near, ", ")+".")
-	case len(names) == 1 && strings.EqualFold(names[0], string(selector)):
+	case len(names) == 1 && strings.EqualFold(exactly(names[0]), string(selector)):
 		return ""
 	case len(names) > 5:
 		return fmt.Sprintf("It fits %s and %d more.", strings.Join(names[:5], ", "), len(names)-5)
@@ -122,7 +144,7 @@ func (c *call) mayActFor(jobs []*analyzer.Job, claims []alert.Claim) (others *an
 	for _, job := range jobs {
 		// A shared Hadoop user's address, such as etl@example.com, is often no person's.
 		exists := func(owner alert.Recipient) bool { return c.Workspace == nil || !c.Workspace.Lacks(c.ctx, owner) }
-		if !c.owns(job, claims) && slices.ContainsFunc(c.Alerts.OwnersOf(job, claims), exists) {
+		if !c.owns(job, claims) && slices.ContainsFunc(c.owners(job, claims), exists) {
 			return job, false
 		}
 	}

@@ -3,6 +3,7 @@ package commands
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 	_ "time/tzdata" // a static binary may run where there is no zone database
 
@@ -52,6 +53,9 @@ func (z Zone) Location() *time.Location {
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (z *Zone) UnmarshalText(text []byte) (err error) {
+	if strings.EqualFold(string(text), "utc") {
+		text = []byte("UTC")
+	}
 	if z.location, err = time.LoadLocation(string(text)); err != nil {
 		return fmt.Errorf(`%q is not a time zone: write a name such as "Europe/Berlin" or "UTC"`, text)
 	}

@@ -48,6 +48,21 @@ func parseKinds(typed string) ([]alert.Kind, error) {
 	return slices.Compact(kinds), nil
 }
 
+// changedKinds is what a subscription has when it is made again. Asking only for opt-in kinds adds them,
+// asking for none in particular keeps those, and any other list replaces the old one.
+func changedKinds(old, asked []alert.Kind) []alert.Kind {
+	standard := slices.DeleteFunc(alert.Subscribable(), alert.Kind.OptIn)
+	switch {
+	case len(asked) == 0 && slices.ContainsFunc(old, alert.Kind.OptIn):
+		asked = standard
+	case len(asked) == 0 || slices.ContainsFunc(asked, func(kind alert.Kind) bool { return !kind.OptIn() }):
+		return asked
+	case len(old) == 0:
+		old = standard
+	}
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(old, asked))))
+}
+
 type subscriptionData struct {
 	Selector alert.Selector  `json:"selector"`
 	To       alert.Recipient `json:"to"`
@@ -72,20 +87,22 @@ func subscribe(c *call) (Result, error) {
 	} else if to == "" {
 		return Result{}, usagef("say who should hear: --channel C012ABCDE or --user U012ABCDE")
 	}
-	s := alert.Subscription{Selector: selector, To: to, Kinds: kinds, By: c.Caller.User, At: c.now}
-	what := when(len(kinds) > 0, kindList(kinds)+" ") + "alerts about " + string(selector)
-
 	c.subscribing.Lock() // or a double click would pass the check below twice, and post twice
 	defer c.subscribing.Unlock()
 	var already bool
 	var note string
 	err := c.Store.View(func(tx *store.Tx) error {
 		note = c.fitNote(tx, selector)
-		already = slices.ContainsFunc(tx.Audience().Subscriptions, func(old alert.Subscription) bool {
-			return old.To == to && strings.EqualFold(string(old.Selector), string(selector)) && slices.Equal(old.Kinds, kinds)
-		})
+		for _, old := range tx.Audience().Subscriptions {
+			if old.To == to && strings.EqualFold(string(old.Selector), string(selector)) {
+				kinds = changedKinds(old.Kinds, kinds)
+				already = slices.Equal(old.Kinds, kinds)
+			}
+		}
 		return nil
 	})
+	s := alert.Subscription{Selector: selector, To: to, Kinds: kinds, By: c.Caller.User, At: c.now}
+	what := when(len(kinds) > 0, kindList(kinds)+" ") + "alerts about " + string(selector)
 	switch {
 	case err != nil || already:
 	case c.Workspace == nil:

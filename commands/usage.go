@@ -147,11 +147,15 @@ func usage(c *call) (Result, error) {
 	}{by, instant(since), usageDataOf(total), []groupData{}, categories.outside(c.Settings.Categories)}
 	var r reply.Reply
 	if total.Runs == 0 {
-		r.Addf(reply.Headline, "No stored run finished %s.", c.period(since))
+		r.Addf(reply.Headline, "No stored run%s finished %s.", when(c.Flags["queue"] != "", " in "+c.Flags["queue"]), c.period(since))
 		r.Add(reply.Text, when(!since.IsZero(), "--since all takes in older ones."))
 		return Result{Data: data, Reply: r}, err
 	}
-	r.Addf(reply.Headline, "%s reserved %s GiB-hours and %s core-hours %s.", units.Plural(total.Runs, "run"), hours(total.Reserved.GiBHours()), hours(total.Reserved.CoreHours()), c.period(since))
+	amount := "took " + units.Duration(total.Duration)
+	if total.Reserved.MiBSeconds > 0 {
+		amount = fmt.Sprintf("reserved %s GiB-hours and %s core-hours", hours(total.Reserved.GiBHours()), hours(total.Reserved.CoreHours()))
+	}
+	r.Addf(reply.Headline, "%s %s %s.", units.Plural(total.Runs, "run"), amount, c.period(since))
 	for _, o := range data.Outside {
 		r.Add(reply.Text, "Outside its expectation: "+o.words())
 	}
@@ -161,7 +165,7 @@ func usage(c *call) (Result, error) {
 		u := groups[name]
 		data.Groups = append(data.Groups, groupData{name, usageDataOf(u)})
 		amounts := func(reserved, used float64) string {
-			return when(reserved > 0, hours(reserved)+" reserved"+when(u.Measured > 0, ", "+hours(used)+" used"))
+			return when(reserved > 0, hours(reserved)+" reserved"+when(u.Measured > 0, ", "+hours(used)+" used"+when(u.Measured < u.Runs, " by the "+units.Count(u.Measured)+" measured")))
 		}
 		table.Row(shortName(name), units.Plural(u.Runs, "run")+", "+units.Duration(u.Duration), amounts(u.Reserved.GiBHours(), u.Used.GiBHours()), amounts(u.Reserved.CoreHours(), u.Used.CoreHours()))
 	}

@@ -1,7 +1,7 @@
 // Package store keeps hjob's memory in one bbolt file: finished runs, the
 // watcher's state, what people have asked for, alerts and the outbox.
 //
-// Runs are in a compact binary form (codec.go); everything else is JSON. A file
+// Runs are in a compact binary form (record.go); everything else is JSON. A file
 // written by any release must open in every later one: add to these forms, and
 // raise format with a migration for any other change.
 package store

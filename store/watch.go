@@ -16,6 +16,7 @@ type Watched struct {
 	Progress  analyzer.Progress `json:"progress,omitzero"`
 	Described bool              `json:"described,omitempty"` // its settings have been read
 	SlowAt    time.Time         `json:"slow_at,omitzero"`
+	Hold      *analyzer.Hold    `json:"hold,omitempty"` // once it has been looked into, and until it moves
 }
 
 // Pending is a finished job that has yet to be recorded.

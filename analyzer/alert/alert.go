@@ -36,8 +36,8 @@ func Subscribable() []Kind {
 	return []Kind{Stalled, Slow, LongRunning, InputChanged, Failed, Missing, Overlap, Suggestion, Incident}
 }
 
-// optIn reports whether a kind goes only to those who name it.
-func (k Kind) optIn() bool { return k == Missing || k == Overlap }
+// OptIn reports whether a kind goes only to those who name it.
+func (k Kind) OptIn() bool { return k == Missing || k == Overlap }
 
 // Recipient is a Slack user, group or channel id, or the e-mail address of a person yet to be looked up.
 type Recipient string
@@ -71,6 +71,7 @@ type Alert struct {
 	Name    string         `json:"name,omitempty"`
 	User    string         `json:"user,omitempty"`
 	Queue   string         `json:"queue,omitempty"`
+	RunID   string         `json:"run_id,omitempty"`
 	Rule    string         `json:"rule,omitempty"`
 	Live    bool           `json:"live,omitempty"` // the job had not ended
 

@@ -9,11 +9,14 @@ import (
 	"github.com/hjob-project/hjob/analyzer"
 )
 
-// Selector picks jobs: a name, a glob, a job id, "queue:Q" or "user:U".
+// Selector picks jobs: a name, a glob, a job id, "queue:Q", "user:U", or "name:N" for a name that looks like one of those.
 type Selector string
 
 // Matches reports whether the selector picks the job.
 func (s Selector) Matches(job *analyzer.Job) bool {
+	if name, ok := strings.CutPrefix(string(s), "name:"); ok {
+		return strings.EqualFold(name, job.Series.Name) || strings.EqualFold(name, job.Series.Script())
+	}
 	if queue, ok := strings.CutPrefix(string(s), "queue:"); ok {
 		return job.InQueue(queue)
 	}
@@ -37,16 +40,18 @@ type Subscription struct {
 
 // Wants reports whether the subscription asks for this kind of alert about the job.
 func (s Subscription) Wants(kind Kind, job *analyzer.Job) bool {
-	return (slices.Contains(s.Kinds, kind) || len(s.Kinds) == 0 && !kind.optIn()) && s.Selector.Matches(job)
+	return (slices.Contains(s.Kinds, kind) || len(s.Kinds) == 0 && !kind.OptIn()) && s.Selector.Matches(job)
 }
 
 // Mute keeps some jobs' alerts from a channel, a person or everyone, for a time.
 type Mute struct {
 	Selector Selector  `json:"selector"`
 	For      Recipient `json:"for,omitempty"` // none: everyone
-	Until    time.Time `json:"until"`
-	By       Recipient `json:"by,omitempty"`
-	At       time.Time `json:"at"`
+	// OwnedBy keeps an owner's mute for everyone off other people's jobs, which may come to fit it later.
+	OwnedBy []Recipient `json:"owned_by,omitempty"`
+	Until   time.Time   `json:"until"`
+	By      Recipient   `json:"by,omitempty"`
+	At      time.Time   `json:"at"`
 }
 
 // Claim makes a person or group the owner of some jobs.
@@ -54,9 +59,13 @@ type Claim struct {
 	Selector Selector  `json:"selector"`
 	Owner    Recipient `json:"owner"`
 	// Vouched is set when an admin made the claim, or someone who owned every job that it fits.
-	Vouched bool      `json:"vouched,omitempty"`
-	By      Recipient `json:"by,omitempty"`
-	At      time.Time `json:"at"`
+	Vouched bool `json:"vouched,omitempty"`
+	// Over lists the owners whose place it takes: those of the jobs that it fitted when it was made.
+	// Another owner's job may come to fit it later. That owner keeps their rights, and if there is a list, their alerts.
+	Over    []Recipient `json:"over,omitempty"`
+	ByAdmin bool        `json:"by_admin,omitempty"`
+	By      Recipient   `json:"by,omitempty"`
+	At      time.Time   `json:"at"`
 }
 
 // Audience is what people have asked for.
@@ -69,26 +78,43 @@ type Audience struct {
 // OwnersOf returns a job's owners from the first source that has any: its own
 // alert addresses, claims, its scheduler's keys, then the [owners] settings.
 func (s Settings) OwnersOf(job *analyzer.Job, claims []Claim) []Recipient {
-	addresses := func(emails []string) (owners []Recipient) {
-		for _, email := range emails {
-			owners = append(owners, Recipient(email))
-		}
-		return owners
-	}
 	if len(job.Labels.Emails) > 0 {
 		return addresses(job.Labels.Emails)
 	}
 	var claimed []Recipient
+	others := s.unclaimedOwners(job)
 	for _, claim := range claims {
-		if claim.Selector.Matches(job) {
-			claimed = addOnce(claimed, claim.Owner)
+		if !claim.Selector.Matches(job) {
+			continue
+		}
+		if claimed = addOnce(claimed, claim.Owner); len(claim.Over) == 0 || s.governs(claim, job) {
+			others = nil
 		}
 	}
+	return addOnce(claimed, others...)
+}
+
+// Governing returns the claims that give an owner's rights over a job, and not only its alerts.
+func (s Settings) Governing(claims []Claim, job *analyzer.Job) []Claim {
+	return slices.DeleteFunc(slices.Clone(claims), func(claim Claim) bool { return !s.governs(claim, job) })
+}
+
+// governs reports whether a claim takes the place of all the owners that the job would otherwise have.
+func (s Settings) governs(claim Claim, job *analyzer.Job) bool {
+	return claim.ByAdmin || !slices.ContainsFunc(s.unclaimedOwners(job), func(owner Recipient) bool { return !slices.Contains(claim.Over, owner) })
+}
+
+func addresses(emails []string) (owners []Recipient) {
+	for _, email := range emails {
+		owners = append(owners, Recipient(email))
+	}
+	return owners
+}
+
+func (s Settings) unclaimedOwners(job *analyzer.Job) []Recipient {
 	// A Kerberos principal, such as etl/host@REALM, starts with the user.
 	user, _, _ := strings.Cut(strings.ReplaceAll(job.User, "@", "/"), "/")
 	switch {
-	case claimed != nil:
-		return claimed
 	case len(job.Labels.Contacts) > 0:
 		return addresses(job.Labels.Contacts)
 	case s.Owners.Users[user] != "":
@@ -133,10 +159,15 @@ func (a Audience) subscribers(job *analyzer.Job, kinds ...Kind) (to []Recipient)
 }
 
 // muting returns who has muted the job at a time, and the mute for everyone if there is one.
-func (a Audience) muting(job *analyzer.Job, now time.Time) (muted []Recipient, forAll *Mute) {
+func (d *Decider) muting(job *analyzer.Job, now time.Time) (muted []Recipient, forAll *Mute) {
+	a := d.Audience
+	owns := func(who Recipient) bool {
+		return slices.Contains(d.Settings.OwnersOf(job, d.Settings.Governing(a.Claims, job)), who)
+	}
 	for i, mute := range a.Mutes {
 		switch {
 		case now.Before(mute.At) || !now.Before(mute.Until) || !mute.Selector.Matches(job):
+		case len(mute.OwnedBy) > 0 && !slices.ContainsFunc(mute.OwnedBy, owns):
 		case mute.For == "":
 			forAll = &a.Mutes[i]
 		default:

@@ -3,6 +3,7 @@ package alert
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/hjob-project/hjob/analyzer"
@@ -14,9 +15,10 @@ func Undecided(candidates []Candidate, ledger Ledger) []Candidate {
 	var open []Candidate
 	for _, c := range candidates {
 		earlier, decided := find(ledger, c.Key)
-		// A job that stays stalled when its incident is over has a trouble of its own.
+		// A job that stays stalled for a while after its incident is over has a trouble of its own.
 		if decided && c.Kind == Stalled && earlier.Incident != "" {
-			if _, over := find(ledger, earlier.Incident+endedSuffix); over {
+			const lastToRecover = 5 * time.Minute
+			if end, over := find(ledger, earlier.Incident+endedSuffix); over && c.At.Sub(end.At).Abs() >= lastToRecover {
 				c.Key += aloneSuffix
 				_, decided = find(ledger, c.Key)
 			}
@@ -52,7 +54,7 @@ func (d *Decider) Decide(candidates []Candidate, crowd Crowd, ledger Ledger, now
 			continue
 		}
 		d.route(&c)
-		if c.Kind.optIn() && len(c.To) == 0 && !d.Unasked {
+		if c.Kind.OptIn() && len(c.To) == 0 && !d.Unasked {
 			continue
 		}
 		if c.Withheld = d.Settings.switchedOff(c.job); c.Withheld == "" {
@@ -96,7 +98,7 @@ func (d *Decider) route(c *Candidate) {
 	owners, channel, admins := d.Settings.OwnersOf(c.job, d.Audience.Claims), d.Settings.QueueChannel(c.job), d.Settings.Alerts.AdminChannel
 	subscribers := d.Audience.subscribers(c.job, c.Kind)
 	switch {
-	case c.Kind.optIn():
+	case c.Kind.OptIn():
 		c.To = subscribers
 	case c.Kind == Outcome:
 		c.To = addOnce(nil, owners...)
@@ -119,11 +121,16 @@ func repeats(c *Candidate, ledger Ledger) string {
 		case c.Kind == Stalled:
 			c.Follows = earlier.Key
 			return ""
-		case c.Kind == Slow:
+		case c.Kind == Slow && !earlier.wasWaiting(): // a wait to start is no part of a run's duration
 			return "its owners were already told that it stalled"
 		}
 	}
-	if earlier, ok := ledger.LatestAlert(c.Topic); ok && c.Topic != "" && c.At.Sub(earlier.At).Abs() < c.window {
+	earlier, ok := ledger.LatestAlert(c.Topic)
+	window := c.window
+	if c.RunID != "" && c.RunID == earlier.RunID {
+		window = max(window, runWindow)
+	}
+	if ok && c.Topic != "" && c.At.Sub(earlier.At).Abs() < window {
 		// An alert that had nobody to go to is no reason to keep it from someone who has since asked.
 		if len(earlier.To) > 0 || len(c.To) == 0 {
 			return fmt.Sprintf("it repeats the alert about %s, %s earlier", earlier.JobID, units.Duration(c.At.Sub(earlier.At).Abs()))
@@ -133,7 +140,7 @@ func repeats(c *Candidate, ledger Ledger) string {
 }
 
 func (d *Decider) mute(a *Alert, job *analyzer.Job, now time.Time) {
-	muted, forAll := d.Audience.muting(job, now)
+	muted, forAll := d.muting(job, now)
 	hadRecipients := len(a.To) > 0
 	a.To, a.Muted = slices.DeleteFunc(slices.Clone(a.To), func(r Recipient) bool { return slices.Contains(muted, r) }), muted
 	switch {
@@ -168,9 +175,9 @@ func (d *Decider) FollowUp(o Observation, ledger Ledger, now time.Time) []Alert 
 			note.Follows = a.Follows
 		}
 		switch {
-		case o.Job.State.Ended() && a.Follows == "" && a.Live:
+		case !o.Job.State.Live() && a.Follows == "" && a.Live:
 			note.Key, note.Headline = a.Key+endedSuffix, a.Name+" "+ending(o.Job)+"."
-		case o.Job.State == analyzer.Running && a.Kind == Stalled && o.Progress.Since.After(a.At):
+		case o.Job.State == analyzer.Running && a.Kind == Stalled && (a.wasWaiting() || !strings.HasPrefix(a.Key+"/", stallKey(o)+"/")):
 			note.Key, note.Headline = a.Key+movingSuffix, a.Name+" is moving again."
 		default:
 			continue
@@ -187,6 +194,9 @@ func (d *Decider) FollowUp(o Observation, ledger Ledger, now time.Time) []Alert 
 }
 
 func ending(job *analyzer.Job) string {
+	if !job.State.Ended() {
+		return "is gone from the ResourceManager, which does not say how it ended"
+	}
 	words := map[analyzer.State]string{analyzer.Succeeded: "succeeded", analyzer.Failed: "failed", analyzer.Killed: "was killed"}[job.State]
 	if duration, ok := job.Duration(job.Finish); ok {
 		return words + " after " + units.Duration(duration)

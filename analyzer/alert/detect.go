@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/hjob-project/hjob/analyzer"
@@ -53,7 +54,8 @@ const (
 func candidate(kind Kind, job *analyzer.Job, now time.Time, headline string, args ...any) Candidate {
 	c := Candidate{job: job, window: runWindow, Alert: Alert{
 		Key: jobPrefix(job) + string(kind), Kind: kind, At: now, Cluster: job.Cluster, Job: job.ID, JobID: job.DisplayID(),
-		Live: job.State.Live(), Name: job.Series.Name, User: job.User, Queue: job.Queue, Headline: job.Series.Name + " " + fmt.Sprintf(headline, args...) + ".",
+		Live: job.State.Live(), Name: job.Series.Name, User: job.User, Queue: job.Queue, RunID: analyzer.Shorten(job.Labels.RunID, 200),
+		Headline: job.Series.Name + " " + fmt.Sprintf(headline, args...) + ".",
 	}}
 	if job.Labels.RunID != "" {
 		c.Topic = topic(kind, job, job.Labels.RunID)
@@ -107,10 +109,16 @@ func (d *Decider) Detect(o Observation, now time.Time) []Candidate {
 	return append(found, d.outcome(o, diagnosis, now)...)
 }
 
+// stallKey makes each stall its own event. It holds no time, since clocks jump. A job that waits has master 0.
+func stallKey(o Observation) string {
+	return fmt.Sprintf("%s%s/%d-%d", jobPrefix(o.Job), Stalled, o.Progress.AMAttempt, o.Progress.High)
+}
+
+func (a Alert) wasWaiting() bool { return strings.Contains(a.Key, "/"+string(Stalled)+"/0-") }
+
 func stalledAlert(o Observation, diagnosis analyzer.Diagnosis, f analyzer.Finding, now time.Time) Candidate {
 	c := candidate(Stalled, o.Job, now, "is stalled: %s", f.Summary)
-	// Each stall is its own event. A waiting job's clock may come from its submission, not from samples.
-	c.Key += fmt.Sprintf("/%d-%d", o.Progress.AMAttempt, o.Progress.High)
+	c.Key = stallKey(o)
 	c.Details, c.Action, c.hold, c.admin = []string{f.Evidence}, f.Action+".", diagnosis.Hold, f.Admin
 	if outlook := diagnosis.Outlook; outlook != nil && outlook.Kill {
 		c.Action, c.Lines = c.Action+" "+outlook.Advice, outlook.Lines
@@ -141,9 +149,7 @@ func failedAlert(o Observation, f analyzer.Finding, now time.Time) []Candidate {
 	c := candidate(Failed, o.Job, now, "failed: %s", f.Summary)
 	c.Details = []string{fmt.Sprintf("%d of its last %s succeeded.", succeeded, units.Plural(len(recent), "run"))}
 	c.Action, c.Lines, c.admin = f.Action+".", f.Lines, f.Admin
-	if c.Topic == "" {
-		c.Topic, c.window = topic(Failed, o.Job, ""), repeatWindow // a scheduler's retries are the same news
-	}
+	c.Topic, c.window = topic(Failed, o.Job, ""), repeatWindow // retries are the same news, whatever their run ids
 	return []Candidate{c}
 }
 
@@ -251,7 +257,7 @@ func Overlapping(live []*analyzer.Job, now time.Time) []Candidate {
 	var found []Candidate
 	for _, job := range slices.SortedFunc(slices.Values(live), func(a, b *analyzer.Job) int { return a.ID.Compare(b.ID) }) {
 		// Without a run id, a retry is known by having the very same name, date and all.
-		key := try{job.Cluster, job.Series.Name, job.Labels.Step, cmp.Or(job.Labels.RunID, job.Name)}
+		key := try{job.Cluster, job.Series.Name, job.Labels.Step, cmp.Or(job.Labels.ScheduledRun(), job.Name)}
 		earlier := first[key]
 		if earlier == nil || job.Series.NoBaseline != "" {
 			first[key] = job

@@ -60,7 +60,7 @@ func (d *Decider) troubles(crowd Crowd, candidates []Candidate, now time.Time) [
 		byID[job.ID] = t
 	}
 	for _, m := range crowd {
-		if m.Progress.Quiet() >= limit/2 {
+		if m.Progress.Quiet() >= limit*2/3 && !m.Job.OnlyWaits() {
 			note(m.Job, m.Progress.Since.Add(limit), m.Hold, true)
 		} else if !m.SlowAt.IsZero() {
 			note(m.Job, m.SlowAt, m.Hold, false)
@@ -82,7 +82,7 @@ func (s Scope) holds(t trouble, began time.Time) bool {
 	if s.Crowded {
 		return t.kind.Crowded() // for as long as the queue stays full
 	}
-	return t.due.Sub(began).Abs() <= together
+	return !t.kind.Crowded() && t.due.Sub(began).Abs() <= together
 }
 
 func (s Scope) members(troubles []trouble, began time.Time) []trouble {
@@ -156,7 +156,7 @@ func (d *Decider) joinIncident(c Candidate, troubles []trouble, crowd Crowd, led
 	own := troubles[i]
 	scope, isIncident := d.scopeFor(own, troubles, crowd, now)
 	for _, incident := range openIncidents(ledger, c.Cluster) {
-		goesOn := isIncident && scope.Host == incident.Scope.Host && scope.Queue == incident.Scope.Queue
+		goesOn := isIncident && scope.Host == incident.Scope.Host && scope.Queue == incident.Scope.Queue && scope.Crowded == incident.Scope.Crowded
 		if !incident.Scope.holds(own, incident.At) && !goesOn {
 			continue
 		}
@@ -237,7 +237,7 @@ func (d *Decider) incident(first Candidate, scope Scope, troubles []trouble, cro
 // incidentRecipients are the queues' channels and the subscribers. Owners are told only where their queue has no channel.
 func (d *Decider) incidentRecipients(members []trouble, now time.Time) (to []Recipient) {
 	for _, t := range members {
-		muted, forAll := d.Audience.muting(t.job, now)
+		muted, forAll := d.muting(t.job, now)
 		if forAll != nil || !d.Settings.Covers(t.job) {
 			continue
 		}
@@ -260,8 +260,15 @@ func (d *Decider) CloseIncidents(cluster string, crowd Crowd, ledger Ledger, now
 		if i == 0 {
 			troubles = d.troubles(crowd, nil, now)
 		}
-		left := len(incident.Scope.members(troubles, incident.At))
-		if left > 0 && (incident.Scope.Crowded || 4*left >= incident.Scope.Jobs) || !now.After(incident.At) {
+		left := 0
+		for _, t := range troubles {
+			// The ledger knows its members even when the clock has jumped since.
+			joined := func(a Alert) bool { return a.Incident == incident.Key }
+			if incident.Scope.holds(t, incident.At) || !incident.Scope.Crowded && slices.ContainsFunc(ledger.Alerts(jobPrefix(t.job)), joined) {
+				left++
+			}
+		}
+		if left > 0 && (incident.Scope.Crowded || 4*left >= incident.Scope.Jobs) || left >= d.Settings.Alerts.IncidentJobs || now.Equal(incident.At) {
 			continue
 		}
 		for _, told := range ledger.Alerts(incident.Key) {
@@ -270,7 +277,7 @@ func (d *Decider) CloseIncidents(cluster string, crowd Crowd, ledger Ledger, now
 			}
 			note := Alert{
 				Key: told.Key + endedSuffix, Kind: Incident, At: now, Cluster: cluster, Queue: told.Queue, To: told.To, Withheld: told.Withheld,
-				Follows: cmp.Or(told.Follows, told.Key), Headline: fmt.Sprintf("The trouble in %s is over, after %s.", cmp.Or(incident.Scope.Host, incident.Queue, cluster), units.Duration(now.Sub(incident.At))),
+				Follows: cmp.Or(told.Follows, told.Key), Headline: fmt.Sprintf("The trouble in %s is over, after %s.", cmp.Or(incident.Scope.Host, incident.Queue, cluster), units.Duration(max(now.Sub(incident.At), 0))),
 			}
 			ledger.SaveAlert(note)
 			notes = append(notes, note)

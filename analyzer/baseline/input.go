@@ -6,7 +6,8 @@ import "github.com/hjob-project/hjob/analyzer"
 // it is the larger of two guesses, from their progress and from earlier runs'
 // input a map, since too small a guess would call a big run slow.
 func Projected(job *analyzer.Job, history []analyzer.Run) analyzer.Input {
-	if !job.State.Live() || job.Maps.Progress >= 1 {
+	// A job too large to open has no counters, and is judged by its number of maps.
+	if job.Input.Unit != "" && (!job.State.Live() || job.Maps.Progress >= 1) {
 		return job.Input
 	}
 	projected := analyzer.Input{Unit: job.Input.Unit}
@@ -23,7 +24,7 @@ func Projected(job *analyzer.Job, history []analyzer.Run) analyzer.Input {
 		}
 	}
 	// Past half way, progress is the better guide.
-	if len(perMap) > 0 && job.Maps.Progress < 0.5 {
+	if len(perMap) > 0 && (job.Maps.Progress < 0.5 || job.Input.Unit == "") {
 		projected.Amount = max(projected.Amount, int64(median(perMap)*float64(job.Maps.Total)))
 	}
 	if projected.Amount == 0 {

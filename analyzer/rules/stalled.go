@@ -33,6 +33,8 @@ func indicateStalled(in input) analyzer.Indicator {
 		return skipped("it has ended")
 	case !in.Job.State.Live():
 		return skipped("it is not known to be running")
+	case in.Job.OnlyWaits():
+		return skipped("it is a launcher, which only waits for its action")
 	case p.Sampled.IsZero() && in.Job.Engine != analyzer.MapReduce:
 		return in.missing("")
 	case p.Sampled.IsZero():

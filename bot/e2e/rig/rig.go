@@ -192,9 +192,11 @@ func (r *Rig) Web(req *http.Request) *httptest.ResponseRecorder {
 	return recorder
 }
 
-// Heard returns what has been posted in a channel or to a person, apart from private replies and subscribe's check.
+// Heard returns what has been posted in a channel or to a person, apart from private replies and the notices of subscribe and mute.
 func (r *Rig) Heard(where string) []fakeslack.Message {
-	return slices.DeleteFunc(r.Slack.MessagesIn(where), func(m fakeslack.Message) bool { return m.Ephemeral || strings.HasPrefix(m.Text, "hjob will post") })
+	return slices.DeleteFunc(r.Slack.MessagesIn(where), func(m fakeslack.Message) bool {
+		return m.Ephemeral || strings.HasPrefix(m.Text, "hjob will post") || strings.Contains(m.Text, "is muted here")
+	})
 }
 
 // WantHeard fails unless those messages are exactly so many, and hold these texts in order.

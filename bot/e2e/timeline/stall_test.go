@@ -154,7 +154,7 @@ func TestTwoHundredStallsAtOnceAreOneIncident(t *testing.T) {
 		r.WantHeard(rig.Queue, "200 jobs are stalled at once in root.default")
 		r.WantHeard(rig.Ana)
 		rig.Want(t, r.Say(rig.Bo, rig.General, "alerts load_3").Visible(), "not sent: it is part of an incident")
-		r.Pass(10 * minute)
+		r.Pass(15 * minute)
 		r.WantHeard(rig.Queue, "Nothing in these jobs needs tuning", "> is over", "stuck is stalled")
 		r.WantHeard(rig.Ana, "stuck is stalled")
 	})

@@ -12,6 +12,7 @@ import (
 	"github.com/slack-go/slack/slackutilsx"
 
 	"github.com/hjob-project/hjob/analyzer"
+	"github.com/hjob-project/hjob/bot/internal/term"
 	"github.com/hjob-project/hjob/commands/reply"
 )
 
@@ -32,10 +33,16 @@ type Message struct {
 type Options struct {
 	ImageID string // the uploaded chart; without it the chart is told in words
 	Home    bool   // for the Home tab, where headlines are hjob's own words and divide the page
+	Plain   bool   // as text alone, for when Slack refuses the blocks
 }
 
 // Render writes a reply. If that is too large it shortens long texts, then tables, and then leaves out the end.
 func Render(r reply.Reply, options Options) Message {
+	if options.Plain {
+		var all strings.Builder
+		_ = term.Write(&all, reply.Reply{Blocks: r.Blocks}, false)
+		return Message{Text: slackutilsx.EscapeMessage(strings.ToValidUTF8(all.String()[:min(all.Len(), maxText)], ""))}
+	}
 	var text string
 	if len(r.Blocks) > 0 {
 		text = slackutilsx.EscapeMessage(analyzer.Shorten(analyzer.OneLine(reply.Plain(r.Blocks[0].Spans...)), 500))

@@ -37,6 +37,7 @@ func (r RetryAfter) Error() string { return "retry after " + time.Duration(r).St
 
 const (
 	recipientsAtOnce = 8
+	gatheredAtMost   = 8           // more would not fit a message, so the rest follow in the next
 	pace             = time.Second // Slack takes one post a second in a channel
 	// Suggestions that miss their turn by more than this, as when hjob was down, wait for the next: it may be night by now.
 	suggestionWindow = 2 * time.Hour
@@ -115,7 +116,7 @@ func (d *Deliverer) release(to alert.Recipient) {
 	delete(d.busy, to)
 }
 
-// batch is one post: one alert, or all of a recipient's suggestions.
+// batch is one post: one alert, or a recipient's suggestions.
 type batch struct {
 	to       alert.Recipient
 	messages []store.Message
@@ -152,7 +153,7 @@ func (d *Deliverer) due() (batches []batch, wait time.Duration) {
 			if b == nil {
 				b, order = &batch{to: m.To}, append(order, m.To)
 				lines[m.To] = b
-			} else if !needsLookup(m.To) && (!m.Gathered || !b.messages[0].Gathered) {
+			} else if !needsLookup(m.To) && (!m.Gathered || !b.messages[0].Gathered || len(b.messages) == gatheredAtMost) {
 				continue
 			}
 			a, _ := tx.Alert(m.Alert)

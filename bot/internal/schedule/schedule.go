@@ -18,6 +18,11 @@ type Schedule struct {
 	text string
 }
 
+// beat has its turns at fixed times. The library's count from whenever they are asked, so a long one may never come.
+type beat time.Duration
+
+func (b beat) Next(t time.Time) time.Time { return t.Truncate(time.Duration(b)).Add(time.Duration(b)) }
+
 // Must returns a schedule that is known to be good.
 func Must(text string) (s Schedule) {
 	if err := s.UnmarshalText([]byte(text)); err != nil {
@@ -38,7 +43,7 @@ func (s *Schedule) UnmarshalText(text []byte) error {
 		if err != nil {
 			return fail(err)
 		}
-		s.Schedule = cron.Every(interval)
+		s.Schedule = beat(max(interval, time.Second))
 		return nil
 	}
 	if strings.Contains(s.text, "TZ=") && !strings.Contains(s.text, " ") {

@@ -21,7 +21,8 @@ func (a *App) command(c slack.SlashCommand) any {
 	caller := commands.Caller{User: alert.Recipient(c.UserID), Channel: alert.Recipient(c.ChannelID)}
 	t := task{caller.User, []string{c.TeamID}, func(ctx context.Context) error {
 		request, err := commands.Parse(typed(c.Text))
-		return a.respond(ctx, request, err, caller, c.ResponseURL)
+		_, err = a.respond(ctx, request, err, caller, responseURL{address: c.ResponseURL})
+		return err
 	}}
 	refusal := "This hjob serves another workspace."
 	if !a.foreign(t.teams) {
@@ -34,11 +35,12 @@ func (a *App) command(c slack.SlashCommand) any {
 }
 
 // respond answers through a response URL. A failure is shown only to whoever asked.
-func (a *App) respond(ctx context.Context, request commands.Request, parseErr error, caller commands.Caller, responseURL string) error {
+func (a *App) respond(ctx context.Context, request commands.Request, parseErr error, caller commands.Caller, to responseURL) (succeeded bool, err error) {
 	caller.Public = request.Flags["share"] == "true"
 	request.Caller = caller
 	r, ok := a.run(ctx, request, parseErr)
-	return a.workspace.answer(ctx, r, a.workspace.throughURL(responseURL, caller.Public && ok))
+	err = a.workspace.answer(ctx, r, a.workspace.throughURL(to, caller.Public && ok))
+	return ok && err == nil, err
 }
 
 // interaction holds the few fields that hjob reads. The library's type fails as a whole on any block that it does not know.
@@ -54,9 +56,24 @@ type interaction struct {
 	}
 	Container struct {
 		MessageTS string `json:"message_ts"`
+		ThreadTS  string `json:"thread_ts"`
 	}
 	Message json.RawMessage
 	Actions []struct{ Value string }
+}
+
+// answerTo keeps an answer in the thread that the person is reading.
+func (i interaction) answerTo() responseURL {
+	var message struct {
+		TS       string
+		ThreadTS string `json:"thread_ts"`
+	}
+	_ = json.Unmarshal(i.Message, &message) // an ephemeral one is not sent
+	thread := cmp.Or(i.Container.ThreadTS, message.ThreadTS)
+	if thread == cmp.Or(i.Container.MessageTS, message.TS) {
+		thread = "" // it heads the thread, and is read in the channel
+	}
+	return responseURL{i.ResponseURL, thread}
 }
 
 func (a *App) interact(payload []byte) error {
@@ -71,7 +88,8 @@ func (a *App) interact(payload []byte) error {
 		t.do = func(ctx context.Context) error {
 			// The line break marks it as pasted text, so that its words are never taken for a job's name or for flags.
 			text := wordsIn(i.Message) + "\n."
-			return a.respond(ctx, commands.Request{Verb: "diagnose", Text: text, Args: strings.Fields(text)}, nil, caller, i.ResponseURL)
+			_, err := a.respond(ctx, commands.Request{Verb: "diagnose", Text: text, Args: strings.Fields(text)}, nil, caller, i.answerTo())
+			return err
 		}
 	case i.Type == string(slack.InteractionTypeBlockActions) && len(i.Actions) > 0:
 		button, ok := blockkit.Pressed(i.Actions[0].Value)
@@ -93,10 +111,15 @@ func (a *App) press(ctx context.Context, button reply.Button, caller commands.Ca
 		r, _ := a.run(ctx, request, nil)
 		return a.workspace.Tell(ctx, caller.User, r)
 	}
-	if button.Flags["share"] == "true" && !a.seen.first(strings.Join([]string{"share", string(caller.User), string(caller.Channel), i.Container.MessageTS, i.Actions[0].Value}, " ")) {
-		return a.workspace.answer(ctx, reply.Message("You have already shared that here."), a.workspace.throughURL(i.ResponseURL, false))
+	key := strings.Join([]string{"share", string(caller.User), string(caller.Channel), i.Container.MessageTS, i.Actions[0].Value}, " ")
+	if button.Flags["share"] == "true" && !a.seen.first(key) {
+		return a.workspace.answer(ctx, reply.Message("You have already shared that here."), a.workspace.throughURL(i.answerTo(), false))
 	}
-	return a.respond(ctx, request, nil, caller, i.ResponseURL)
+	succeeded, err := a.respond(ctx, request, nil, caller, i.answerTo())
+	if !succeeded {
+		a.seen.forget(key)
+	}
+	return err
 }
 
 type event struct {
@@ -128,8 +151,13 @@ func (a *App) event(payload []byte) (challenge string, err error) {
 	case e.Type == "app_home_opened" && e.Tab == "home":
 		t.do = func(ctx context.Context) error { return a.showHome(ctx, e.User) }
 	case e.Type == "app_mention":
+		outer.EventID = string(e.Channel) + e.TS + e.Text // a link's preview edits the message, which mentions the bot anew
 		t.do = func(ctx context.Context) error {
 			return a.converse(ctx, e.Text, commands.Caller{User: e.User, Channel: e.Channel, Public: true}, cmp.Or(e.ThreadTS, e.TS), e.ThreadTS)
+		}
+	case e.Type == "message" && e.ChannelType == "im" && e.Subtype == "file_share" && strings.TrimSpace(e.Text) == "":
+		t.do = func(ctx context.Context) error {
+			return a.workspace.answer(ctx, reply.Message("hjob does not open files in Slack. Paste the text, or run hjob diagnose FILE in a terminal."), a.workspace.inChannel(e.Channel, e.ThreadTS))
 		}
 	case e.Type == "message" && e.ChannelType == "im":
 		t.do = func(ctx context.Context) error {

@@ -49,6 +49,12 @@ func (m *memo[V]) set(key string, entry memoEntry[V]) {
 	m.entries[key] = entry
 }
 
+func (m *memo[V]) forget(key string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	delete(m.entries, key)
+}
+
 // first reports whether a key is new, and remembers it.
 func (m *memo[V]) first(key string) bool {
 	m.mu.Lock()

@@ -36,9 +36,22 @@ func (w *Workspace) postMessage(ctx context.Context, to alert.Recipient, thread 
 	return channel, ts, explain(err)
 }
 
-// Post implements deliver.Poster. It tries once: the outbox does the retrying.
+// Post implements deliver.Poster. The outbox does the retrying.
 func (w *Workspace) Post(ctx context.Context, to alert.Recipient, thread string, r reply.Reply) (channel, ts string, err error) {
-	return w.postMessage(ctx, to, thread, blockkit.Render(r, blockkit.Options{}))
+	channel, ts, err = w.postMessage(ctx, to, thread, blockkit.Render(r, blockkit.Options{}))
+	if w.refusesBlocks(err) {
+		return w.postMessage(ctx, to, thread, blockkit.Render(r, blockkit.Options{Plain: true}))
+	}
+	return channel, ts, err
+}
+
+// refusesBlocks reports whether plain text would get through: not all of Slack's limits on blocks are published.
+func (w *Workspace) refusesBlocks(err error) bool {
+	refused := strings.Contains(code(err), "blocks")
+	if refused {
+		w.log.WithError(err).Warn("sending plain text in place of blocks")
+	}
+	return refused
 }
 
 // Tell implements commands.Workspace.
@@ -82,6 +95,8 @@ func (w *Workspace) answer(ctx context.Context, r reply.Reply, send sender) (err
 		case errors.As(err, &asked):
 			pause = time.Duration(asked)
 		case !errors.Is(err, deliver.ErrUndeliverable):
+		case options.ImageID == "" && !options.Plain && w.refusesBlocks(err):
+			options.Plain = true
 		case options.ImageID == "" || !strings.HasPrefix(code(err), "invalid_"):
 			return err
 		}
@@ -116,24 +131,30 @@ func (w *Workspace) isSlack(address string) bool {
 	return err == nil && target.Scheme == api.Scheme && (target.Hostname() == api.Hostname() || strings.HasSuffix(target.Hostname(), "."+api.Hostname()))
 }
 
+type responseURL struct{ address, thread string }
+
 // throughURL posts by hand: the library drops the options that keep text literal, and the body of a refusal.
-func (w *Workspace) throughURL(address string, public bool) sender {
+func (w *Workspace) throughURL(to responseURL, public bool) sender {
 	return func(ctx context.Context, m blockkit.Message) error {
-		if !w.isSlack(address) {
+		if !w.isSlack(to.address) {
 			return explained{deliver.ErrUndeliverable, "the response URL is not Slack's"}
 		}
 		responseType := slack.ResponseTypeEphemeral
 		if public {
 			responseType = slack.ResponseTypeInChannel
 		}
-		body, err := json.Marshal(map[string]any{
-			"response_type": responseType, "replace_original": false, "text": m.Text, "blocks": m.Blocks,
-			"mrkdwn": false, "parse": "none", "unfurl_links": false,
-		})
+		fields := map[string]any{"response_type": responseType, "replace_original": false, "text": m.Text, "mrkdwn": false, "parse": "none", "unfurl_links": false}
+		if m.Blocks != nil {
+			fields["blocks"] = m.Blocks
+		}
+		if to.thread != "" {
+			fields["thread_ts"] = to.thread
+		}
+		body, err := json.Marshal(fields)
 		if err != nil {
 			return err
 		}
-		req, err := http.NewRequestWithContext(ctx, http.MethodPost, address, bytes.NewReader(body))
+		req, err := http.NewRequestWithContext(ctx, http.MethodPost, to.address, bytes.NewReader(body))
 		if err != nil {
 			return explain(err)
 		}

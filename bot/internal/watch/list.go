@@ -23,7 +23,7 @@ func (p *pass) listLive() {
 	if p.managerErr = err; err != nil {
 		return
 	}
-	now := p.Env.Now()
+	now := p.now()
 	p.seenAt.Store(int64(p.Elapsed()))
 	// The header is only to the second, and dates from the start of a reply that may take a minute.
 	if skew := clock.Sub(now); !clock.IsZero() && skew.Abs() > 2*time.Minute {
@@ -56,7 +56,7 @@ func (p *pass) listLive() {
 		case job.State == analyzer.Waiting:
 			t.Progress = t.Progress.Sample(now, job)
 		case job.Engine != analyzer.MapReduce:
-			t.Progress, t.hold = analyzer.Progress{}, nil
+			t.Progress, t.Hold = analyzer.Progress{}, nil
 		}
 	}
 	p.Metrics.Live.WithLabelValues(p.cluster.Name()).Set(float64(len(jobs)))
@@ -90,10 +90,10 @@ func (p *pass) listFinished() {
 			p.log.WithError(err).Warn("could not list the applications that have ended")
 		}
 	}
-	rows, err := p.cluster.History(p.ctx, historyCursor.Add(-back))
+	rows, err := p.listHistory(historyCursor.Add(-back))
 	p.historyErr = err
 
-	now := p.Env.Now()
+	now := p.now()
 	var gone []analyzer.JobID
 	saved := p.write(func(s session) {
 		if p.firstStart.IsZero() {
@@ -117,6 +117,8 @@ func (p *pass) listFinished() {
 		}
 		for id, t := range p.live {
 			if p.managerErr == nil && now.Sub(t.listed) > absence {
+				// After a restart without recovery, the ResourceManager has forgotten it.
+				s.FollowUp(alert.Observation{Job: &analyzer.Job{ID: id, Cluster: name, Series: t.Job.Series, User: t.Job.User, Queue: t.Job.Queue}}, s.ledger, now)
 				gone = append(gone, id)
 			}
 		}
@@ -136,6 +138,19 @@ func (p *pass) listFinished() {
 	if back == sweepDepth && err == nil {
 		p.lastSweep = p.began
 	}
+}
+
+// listHistory lets a history server that hangs take at most a fifth of the watcher's time.
+func (p *pass) listHistory(since time.Time) ([]*analyzer.Job, error) {
+	asked := p.Elapsed()
+	if asked < p.historyRests {
+		return nil, p.historyFault
+	}
+	rows, err := p.cluster.History(p.ctx, since)
+	if err != nil {
+		p.historyRests, p.historyFault = asked+5*(p.Elapsed()-asked), err
+	}
+	return rows, err
 }
 
 func latestFinish(jobs []*analyzer.Job, cursor, now time.Time) time.Time {

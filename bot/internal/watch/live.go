@@ -49,7 +49,7 @@ func (p *pass) visit(t *tracked) {
 func (p *pass) sample(t *tracked) (answered bool) {
 	job := *t.Job
 	err := p.cluster.Sample(p.ctx, &job)
-	now := p.Env.Now()
+	now := p.now()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if t.tried, t.changed = now, true; err != nil {
@@ -60,7 +60,7 @@ func (p *pass) sample(t *tracked) (answered bool) {
 	p.sampled.Add(1)
 	t.Progress = t.Progress.Sample(now, &job)
 	if t.Progress.Quiet() == 0 {
-		t.hold = nil
+		t.Hold = nil
 	}
 	// Thousands of jobs' counters would be most of the heap, and only the input is needed again.
 	job.Counters, job.Maps.Counters, job.Reduces.Counters = nil, nil, nil
@@ -73,7 +73,7 @@ func (p *pass) describe(t *tracked) {
 	err := p.cluster.Describe(p.ctx, &job)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if t.describeTried, t.describeDue = p.Env.Now(), false; err == nil && job.State == analyzer.Running {
+	if t.describeTried, t.describeDue = p.now(), false; err == nil && job.State == analyzer.Running {
 		p.Env.Settings.Names.Identify(&job)
 		job.Settings = nil
 		t.Job, t.Described, t.changed = &job, true, true
@@ -117,7 +117,7 @@ func (p *pass) judgeLive(final bool) {
 	var changed []*tracked
 	suspects := map[*tracked]*analyzer.Job{}
 	p.read(func(s session) {
-		now := p.Env.Now()
+		now := p.now()
 		for _, t := range p.live {
 			if t.changed && !t.listed.Before(p.began) {
 				if changed = append(changed, t); len(p.detect(s, t.Job, t, now)) > 0 {
@@ -132,7 +132,7 @@ func (p *pass) judgeLive(final bool) {
 		clear(suspects) // they were not looked into, so the next start decides them
 	}
 	saved := p.write(func(s session) {
-		now := p.Env.Now()
+		now := p.now()
 		var candidates []alert.Candidate
 		for _, t := range changed {
 			if job := suspects[t]; job != nil && job.State.Live() {
@@ -176,7 +176,7 @@ func (p *pass) lookInto(order []*tracked, suspects map[*tracked]*analyzer.Job) {
 				return
 			}
 			p.Env.Settings.Names.Identify(job)
-			now := p.Env.Now()
+			now := p.now()
 			p.mu.Lock()
 			defer p.mu.Unlock()
 			if suspects[t] = job; !job.State.Live() {
@@ -186,7 +186,7 @@ func (p *pass) lookInto(order []*tracked, suspects map[*tracked]*analyzer.Job) {
 				job.Place(p.queues, *p.nodes)
 			}
 			t.Progress = t.Progress.Glance(now, job)
-			t.hold = p.Env.Rules.Diagnose(rules.Facts{Job: job, Progress: t.Progress, Now: now}).Hold
+			t.Hold = p.Env.Rules.Diagnose(rules.Facts{Job: job, Progress: t.Progress, Now: now}).Hold
 			known := *t.Job
 			known.Labels, known.Series, known.Start = job.Labels, job.Series, job.Start
 			known.Merge(job)
@@ -201,7 +201,7 @@ func (p *pass) crowd(now time.Time) alert.Crowd {
 	p.recentSlow = slices.DeleteFunc(p.recentSlow, func(m alert.Member) bool { return now.Sub(m.SlowAt).Abs() > 15*time.Minute })
 	crowd := slices.Grow(slices.Clone(p.recentSlow), len(p.live))
 	for _, t := range p.live {
-		crowd = append(crowd, alert.Member{Job: t.Job, Progress: t.Progress, Hold: t.hold, SlowAt: t.SlowAt})
+		crowd = append(crowd, alert.Member{Job: t.Job, Progress: t.Progress, Hold: t.Hold, SlowAt: t.SlowAt})
 	}
 	return crowd
 }

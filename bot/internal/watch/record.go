@@ -45,9 +45,9 @@ func (p *pass) record(plan plan) {
 		case p.ctx.Err() != nil:
 		case err == nil:
 			p.store(p.inFull(job, &diagnoses))
-		case errors.Is(err, yarn.ErrUnreachable):
-			down.Store(true)
 		default:
+			// It counts as a try all the same, for it may be this job that makes the server drop the line.
+			down.CompareAndSwap(false, errors.Is(err, yarn.ErrUnreachable))
 			p.retryOrSettle(pending, job, err)
 		}
 	})
@@ -55,7 +55,8 @@ func (p *pass) record(plan plan) {
 
 // retryOrSettle takes a job of which little or nothing could be read.
 func (p *pass) retryOrSettle(pending store.Pending, part *analyzer.Job, err error) {
-	final := errors.Is(err, yarn.ErrDenied) || errors.Is(err, yarn.ErrNotFound) && (!pending.Listed || pending.Tries > 0)
+	// One denial may be a login that lapsed in the middle of the pass. A second is the job's own ACL.
+	final := errors.Is(err, yarn.ErrDenied) && pending.Tries > 0 || errors.Is(err, yarn.ErrNotFound) && (!pending.Listed || pending.Tries > 0)
 	if pending.Tries++; final || pending.Tries >= triesBeforeStoring {
 		if part == nil {
 			part = new(*pending.Job)
@@ -64,7 +65,7 @@ func (p *pass) retryOrSettle(pending store.Pending, part *analyzer.Job, err erro
 		p.store(part)
 	}
 	if !final && pending.Tries < mostTries {
-		pending.Next = p.Env.Now().Add(min(p.interval<<min(pending.Tries-1, 12), longestRetry))
+		pending.Next = p.now().Add(min(p.interval<<min(pending.Tries-1, 12), longestRetry))
 		p.log.WithField("job", pending.Job.ID.String()).WithError(err).Warn("could not read a finished job; it will be tried again")
 		p.write(func(s session) { s.SavePending(pending) })
 	}
@@ -81,7 +82,7 @@ func (p *pass) inFull(job *analyzer.Job, allowed *atomic.Int64) *analyzer.Job {
 	}
 	p.Env.Settings.Names.Identify(job)
 	// Neither a run that succeeded nor one from the past uses up the turn of a failure that people will hear of.
-	now := p.Env.Now()
+	now := p.now()
 	mark := []string{"once", "diagnosis", job.Cluster, job.Series.Name, string(job.State), strconv.FormatBool(p.isNews(job, now))}
 	var last time.Time
 	p.read(func(s session) { last = s.Mark(mark...) })
@@ -108,7 +109,7 @@ func (p *pass) store(jobs ...*analyzer.Job) {
 		p.Env.Settings.Names.Identify(job)
 	}
 	saved := p.write(func(s session) {
-		now := p.Env.Now()
+		now := p.now()
 		for _, job := range jobs {
 			s.Record(job)
 			s.DeletePending(job.Cluster, job.ID)

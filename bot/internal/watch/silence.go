@@ -18,7 +18,7 @@ func (p *pass) findMissing() {
 	if p.managerErr != nil || p.historyErr != nil {
 		return
 	}
-	now := p.Env.Now().Add(p.skew)
+	now := p.now().Add(p.skew)
 	var candidates []alert.Candidate
 	p.read(func(s session) {
 		if !s.Decider.Audience.Asks(alert.Missing) {
@@ -35,18 +35,17 @@ func (p *pass) findMissing() {
 			unread = append(unread, pending.Job)
 		}
 		for _, name := range s.Names() {
-			latest := s.Latest(name)
-			// An imported run has no cluster. The first one speaks for it.
-			if cmp.Or(latest.Cluster, p.Env.Clusters[0].Name()) != p.cluster.Name() ||
+			latest := p.latestHere(s, name)
+			if latest == nil ||
 				!slices.ContainsFunc(s.Decider.Audience.Subscriptions, func(sub alert.Subscription) bool { return sub.Wants(alert.Missing, latest) }) ||
-				slices.ContainsFunc(live, func(job *analyzer.Job) bool { return job.Series.Name == name }) ||
-				slices.ContainsFunc(unread, func(job *analyzer.Job) bool {
-					return job.Submit.After(latest.Finish) && (job.User == latest.User || latest.User == "")
-				}) {
+				slices.ContainsFunc(live, func(job *analyzer.Job) bool { return job.Series.Name == name }) {
 				continue
 			}
 			for _, c := range alert.Overdue(latest, append([]analyzer.Run{latest.Run()}, s.History(latest)...), now) {
-				if !c.At.Before(p.firstStart) && now.Sub(c.At) < newsFor {
+				mayBeIt := func(job *analyzer.Job) bool {
+					return job.Submit.After(latest.Finish) && job.Submit.Before(c.At) && (job.User == latest.User || latest.User == "")
+				}
+				if !c.At.Before(p.firstStart) && now.Sub(c.At) < newsFor && !slices.ContainsFunc(unread, mayBeIt) {
 					candidates = append(candidates, c)
 				}
 			}
@@ -54,8 +53,21 @@ func (p *pass) findMissing() {
 		candidates = alert.Undecided(candidates, s.ledger)
 	})
 	if len(candidates) > 0 {
-		p.write(func(s session) { s.Decide(candidates, nil, s.ledger, p.Env.Now()) })
+		p.write(func(s session) { s.Decide(candidates, nil, s.ledger, p.now()) })
 	}
+}
+
+// latestHere returns a name's newest run on this cluster, or nil. An imported run has no cluster, and the first one speaks for it.
+func (p *pass) latestHere(s session, name string) *analyzer.Job {
+	left := 200 // a name that only other clusters run is not searched to its end
+	for run := range s.Runs(name) {
+		if cmp.Or(run.Cluster, p.Env.Clusters[0].Name()) == p.cluster.Name() {
+			return s.Tx.Load(run)
+		} else if left--; left == 0 {
+			break
+		}
+	}
+	return nil
 }
 
 // reportBlindness tells the admins when a server has not answered for some time, and again when it does.
@@ -75,7 +87,7 @@ func (p *pass) reportBlindness() {
 		masters.err = *p.sampleErr.Load()
 		sights = append(sights, masters)
 	}
-	name, now, admins := p.cluster.Name(), p.Env.Now(), p.Env.Alerts.Alerts.AdminChannel
+	name, now, admins := p.cluster.Name(), p.now(), p.Env.Alerts.Alerts.AdminChannel
 	for _, v := range sights {
 		var since time.Time
 		if p.read(func(s session) { since = s.Mark("blind", name, v.server) }); v.err == nil && since.IsZero() {
@@ -84,6 +96,8 @@ func (p *pass) reportBlindness() {
 		a := alert.Alert{Key: fmt.Sprintf("%s/blind/%s/%d", name, v.server, since.Unix()), Kind: alert.Blind, At: now, Cluster: name, To: []alert.Recipient{admins}}
 		if admins == "" {
 			a.To, a.Withheld = nil, "alerts.admin_channel is not set"
+		} else if !p.Env.Alerts.Alerts.Enabled {
+			a.To, a.Withheld = nil, "alerts are off (alerts.enabled)"
 		}
 		p.write(func(s session) {
 			switch reported := len(s.ledger.Alerts(a.Key)) > 0; {

@@ -68,6 +68,10 @@ type Watcher struct {
 	lastElapsed time.Duration
 	lastSweep   time.Time
 	wasResumed  bool // the last pass held its stalls back
+
+	// A history server that has kept a pass waiting in vain is left alone until then, by Elapsed.
+	historyRests time.Duration
+	historyFault error
 }
 
 // tracked is a live job.
@@ -75,7 +79,6 @@ type tracked struct {
 	store.Watched
 	tried, describeTried time.Time // failed tries count, so that a hung master takes no more than its turn
 	listed               time.Time
-	hold                 *analyzer.Hold
 	describeDue          bool
 	changed              bool // since it was last judged and saved
 }
@@ -109,6 +112,7 @@ type pass struct {
 	*Watcher
 	ctx      context.Context
 	began    time.Time
+	beganAt  time.Duration // by Elapsed
 	interval time.Duration
 	endsAt   time.Duration // by Elapsed: no new work starts after it
 
@@ -128,7 +132,7 @@ type pass struct {
 func (w *Watcher) Pass(ctx context.Context) {
 	defer w.survive()
 	defer func() { w.passAt.Store(int64(w.Elapsed())) }()
-	p := &pass{Watcher: w, ctx: ctx, began: w.Env.Now(), deepReads: 20}
+	p := &pass{Watcher: w, ctx: ctx, began: w.Env.Now(), beganAt: w.Elapsed(), deepReads: 20}
 	p.interval = w.Settings.Schedule.Interval(p.began.In(w.Env.Settings.TimeZone.Location()))
 	p.endsAt = w.Elapsed() + p.length()
 	if !p.prepare() {
@@ -138,6 +142,9 @@ func (w *Watcher) Pass(ctx context.Context) {
 	p.listFinished()
 	if ctx.Err() != nil {
 		return
+	}
+	if p.endsAt-w.Elapsed() < p.length()*3/4 {
+		p.endsAt = w.Elapsed() + p.length() // slow lists must not use up the time for the work
 	}
 	backlog := p.backlog()
 	plan := p.plan(backlog)
@@ -166,6 +173,9 @@ func (w *Watcher) Pass(ctx context.Context) {
 
 // length is how long a pass may go on starting work. With a very short schedule, passes run back to back.
 func (p *pass) length() time.Duration { return max(p.interval, 10*time.Second) }
+
+// now does not jump during a pass. The next one allows for a jump, for all jobs alike.
+func (p *pass) now() time.Time { return p.began.Add(p.Elapsed() - p.beganAt) }
 
 func (p *pass) hasTime() bool { return p.ctx.Err() == nil && p.Elapsed() < p.endsAt }
 
@@ -196,7 +206,7 @@ func (p *pass) prepare() bool {
 	}
 	p.resumed = !seen.IsZero() && p.began.Sub(seen) > max(p.Env.Rules.Indicators().Stalled.D()/2, 3*p.length())
 
-	wall, elapsed := p.began.Round(0), p.Elapsed()
+	wall, elapsed := p.began.Round(0), p.beganAt
 	if jump := wall.Sub(p.lastWall) - (elapsed - p.lastElapsed); !p.lastWall.IsZero() && jump.Abs() > 10*time.Second {
 		p.log.WithField("by", jump.Round(time.Second).String()).Warn("the clock jumped; the stall clocks were moved with it")
 		for _, t := range p.live {
