@@ -180,9 +180,32 @@ func (in *invocation) readFile(arg string) ([]*analyzer.Job, error) {
 	case onlyAnID.MatchString(arg), strings.Contains(arg, "://"):
 		return nil, nil
 	case exists(arg):
-		return files.Read(arg)
+		jobs, err := files.Read(arg)
+		if err != nil && in.isStoredName(arg) {
+			return nil, nil // a job is often named after its script or its folder
+		}
+		return jobs, err
 	case slices.Contains([]string{".jhist", ".xml", ".gz", ".txt", ".log", ".json", ".csv", ".out"}, filepath.Ext(arg)), strings.HasPrefix(arg, "/"), strings.HasPrefix(arg, "./"):
-		return nil, fmt.Errorf("there is no file %s", arg)
+		if !in.isStoredName(arg) {
+			return nil, fmt.Errorf("there is no file %s", arg)
+		}
 	}
 	return nil, nil
+}
+
+func (in *invocation) isStoredName(name string) bool {
+	c, err := in.config()
+	if _, isID := analyzer.ParseID(name); err != nil || isID {
+		return false
+	}
+	b, err := in.connect(c, false)
+	if err != nil {
+		return false
+	}
+	defer b.close()
+	if b.server == nil && b.env.Store == nil {
+		return false
+	}
+	_, err = b.run(in.ctx, commands.Request{Verb: "history", Args: []string{name}, Flags: map[string]string{"limit": "1"}})
+	return err == nil
 }

@@ -125,8 +125,13 @@ func (im *importer) fromCluster(name string, since time.Time) error {
 		im.say("going on with the history server alone: %v", err)
 	}
 	apps := map[analyzer.JobID]*analyzer.Job{}
+	inHistory := map[analyzer.JobID]bool{}
+	for _, row := range rows {
+		inHistory[row.ID] = true
+	}
 	for _, app := range ended {
-		if apps[app.ID] = app; app.Engine != analyzer.MapReduce && !app.Finish.IsZero() {
+		// A job whose master died never reaches the history server. A later, fuller record replaces this one.
+		if apps[app.ID] = app; !inHistory[app.ID] && !app.Finish.IsZero() && (app.Engine != analyzer.MapReduce || app.State != analyzer.Succeeded) {
 			if err := im.add(app); err != nil {
 				return err
 			}

@@ -65,12 +65,36 @@ func (b byHost) RoundTrip(req *http.Request) (*http.Response, error) {
 	return b[req.URL.Host].RoundTrip(req)
 }
 
+// idle gives a recording empty lists: it holds only the replies about its own jobs.
+func idle(recording *replay.Recording) http.RoundTripper {
+	return &replay.Cluster{Intercept: func(req *http.Request) (*http.Response, error) {
+		if strings.HasSuffix(req.URL.Path, "/apps") || strings.HasSuffix(req.URL.Path, "/jobs") {
+			return nil, nil
+		}
+		return recording.RoundTrip(req)
+	}}
+}
+
+// remember stores the recorded jobs, so that they can be asked for by name.
+func (s *stage) remember(ctx context.Context) error {
+	request := commands.Request{Verb: "import", Caller: commands.Caller{Terminal: true}}
+	for _, id := range s.recorded {
+		job, err := s.env.Clusters.Find(ctx, id)
+		if err != nil {
+			return err
+		}
+		request.Jobs = append(request.Jobs, job)
+	}
+	_, err := s.env.Run(ctx, request)
+	return err
+}
+
 func newStage(screen Screen) (*stage, error) {
 	s := &stage{Screen: screen, config: config.Default()}
 	s.clock.Store(time.Now().Truncate(24 * time.Hour).Add(-11 * time.Hour).UnixMilli()) // yesterday at 13:00, after the day's suggestions
 	s.generated = &replay.Cluster{Now: s.now, QueueMiB: 64 << 10}
 	s.recorded = analyzer.FindIDs(strings.Join(regexp.MustCompile(`(?m)^-- /ws/v1/cluster/apps/\S+`).FindAllString(string(recording), -1), " "))
-	hadoop := byHost{"recorded.invalid": replay.Parse(recording), "generated.invalid": s.generated}
+	hadoop := byHost{"recorded.invalid": idle(replay.Parse(recording)), "generated.invalid": s.generated}
 	for _, name := range []string{"recorded", "generated"} {
 		cluster := yarn.DefaultSettings()
 		address := "http://" + name + ".invalid"
@@ -118,7 +142,7 @@ func Run(ctx context.Context, screen Screen) error {
 	}
 	defer s.close()
 	s.narrate("A job that ran on a real Hadoop. Its replies were recorded; the diagnosis is made now.")
-	if err := errors.Join(s.show(ctx, "diagnose "+s.recorded[0].String()), s.watch(ctx)); err != nil {
+	if err := errors.Join(s.show(ctx, "diagnose "+s.recorded[0].String()), s.remember(ctx), s.watch(ctx)); err != nil {
 		return err
 	}
 	var others []string
