@@ -209,6 +209,10 @@ func TestAWeekLeaksNothing(t *testing.T) {
 				r.Hadoop.Forget(time.Now().Add(-6 * time.Hour))
 			}
 			r.Pass(45 * time.Second) // between two passes
+			if heard := len(r.Heard(rig.Ana)); heard < 40 {
+				t.Errorf("only %d messages arrived in a day of 24 stalls", heard)
+			}
+			r.Slack.Forget()
 			var memory runtime.MemStats
 			runtime.GC()
 			runtime.GC() // the second empties the pools
@@ -216,9 +220,9 @@ func TestAWeekLeaksNothing(t *testing.T) {
 			files, _ := os.ReadDir("/dev/fd")
 			days = append(days, reading{runtime.NumGoroutine(), len(files), int(memory.HeapAlloc >> 10)})
 		}
-		t.Logf("goroutines, open files and heap in KiB at the end of each day, the fake Slack's messages included: %v", days)
-		if first, last := days[1], days[6]; last.goroutines > first.goroutines+2 || last.files > first.files || last.heapKB > first.heapKB*5/4+1024 || len(r.Heard(rig.Ana)) < 300 {
-			t.Error("something grows, or alerts stopped")
+		t.Logf("goroutines, open files and heap in KiB at the end of each day: %v", days)
+		if first, last := days[1], days[6]; last.goroutines > first.goroutines+2 || last.files > first.files || last.heapKB > first.heapKB*5/4+256 {
+			t.Error("something grows")
 		}
 	})
 }

@@ -143,6 +143,6 @@ func TestKills(t *testing.T) {
 	if rig.Want(t, p.site.Run("doctor"), "is sound"); duplicates > warned || sentUnderFire < *kills {
 		t.Errorf("hjob warned of %d possible duplicates, and there were %d; %d messages went out between kills", warned, duplicates, sentUnderFire)
 	}
-	t.Logf("%d kills: %d runs stored, %d messages arrived (%d of them between kills), %d twice; hjob logged %d as possible duplicates",
+	t.Logf("%d kills: %d runs stored, all %d messages arrived (%d posts were made between kills), with %d duplicates; hjob logged %d as possible duplicates",
 		*kills, len(ids), 2*len(rounds), sentUnderFire, duplicates, warned)
 }

@@ -4,9 +4,22 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 )
 
 type messageKey struct{ channel, ts string }
+
+// Forget drops the messages and response URLs so far, so that a long run can measure the app's memory alone. Their threads stay open.
+func (s *Server) Forget() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	threads := map[messageKey]string{}
+	for key, thread := range s.threadOf {
+		// Each is a slice of its whole request.
+		threads[messageKey{strings.Clone(key.channel), strings.Clone(key.ts)}] = strings.Clone(thread)
+	}
+	s.messages, s.revisions, s.threadOf, s.responders = nil, nil, threads, map[string]*responder{}
+}
 
 // Messages returns the app's messages as they stand, oldest first. Ephemeral
 // ones are included; deleted ones, and those that people wrote, are not.
