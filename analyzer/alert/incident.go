@@ -23,6 +23,11 @@ type Member struct {
 	SlowAt   time.Time      // when it was found slow, if it was
 }
 
+// NearlyStalled reports whether it counts towards an incident: jobs that stop together are sampled, and so found, apart.
+func (m Member) NearlyStalled(limit time.Duration) bool {
+	return m.Progress.Quiet() >= limit*2/3 && !m.Job.OnlyWaits()
+}
+
 // Scope is what an incident is about: a host, a queue, or with neither the whole cluster.
 type Scope struct {
 	Host    string `json:"host,omitempty"`
@@ -43,7 +48,6 @@ type trouble struct {
 // together is how close in time two troubles must be to have one cause.
 const together = 15 * time.Minute
 
-// troubles counts jobs that are most of the way to a stall: jobs that stop together are sampled, and so found, apart.
 func (d *Decider) troubles(crowd Crowd, candidates []Candidate, now time.Time) []trouble {
 	limit := d.Rules.Indicators().Stalled.D()
 	byID := map[analyzer.JobID]trouble{}
@@ -60,7 +64,7 @@ func (d *Decider) troubles(crowd Crowd, candidates []Candidate, now time.Time) [
 		byID[job.ID] = t
 	}
 	for _, m := range crowd {
-		if m.Progress.Quiet() >= limit*2/3 && !m.Job.OnlyWaits() {
+		if m.NearlyStalled(limit) {
 			note(m.Job, m.Progress.Since.Add(limit), m.Hold, true)
 		} else if !m.SlowAt.IsZero() {
 			note(m.Job, m.SlowAt, m.Hold, false)

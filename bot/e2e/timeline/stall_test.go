@@ -101,7 +101,11 @@ func TestDuringAnOutageAJobIsUnknownNotStalled(t *testing.T) {
 		r.WantHeard(rig.AdminRoom, "not been able to see prod's ResourceManager for 1")
 		r.Break(nil)
 		r.Pass(hour)
-		r.WantHeard(rig.AdminRoom, "not been able", "> can see prod's ResourceManager again, after 40m")
+		r.WantHeard(rig.AdminRoom, "not been able", "> can see prod's ResourceManager again")
+		// Retries wait for a random time.
+		if text := r.Heard(rig.AdminRoom)[1].Visible(); !strings.Contains(text, "after 40m") && !strings.Contains(text, "after 39m 5") {
+			t.Error(text)
+		}
 		r.WantHeard(rig.Ana)
 	})
 }
@@ -168,6 +172,7 @@ func TestWhatOnlyAnAdminCanFixGoesToTheAdmins(t *testing.T) {
 		timeline(t, "[alerts]\nadmin_channel = \"CADMINS\"\n", func(t *testing.T, r *rig.Rig) {
 			for i := range 6 {
 				job := hangs(fmt.Sprint("load_", i), hour)
+				job.Wait = time.Duration(i) * 40 * time.Second // so that the first is found alone
 				place(&job, i)
 				r.Hadoop.Add(job)
 			}

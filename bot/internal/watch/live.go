@@ -160,11 +160,27 @@ func (p *pass) judgeLive(final bool) {
 // When very many are, they share a cause, and the first few show it.
 func (p *pass) lookInto(order []*tracked, suspects map[*tracked]*analyzer.Job) {
 	var chosen []*tracked
-	for _, t := range order {
-		if job := suspects[t]; job != nil && job.Engine == analyzer.MapReduce && job.State == analyzer.Running && p.deepReads > 0 {
+	choose := func(t *tracked) {
+		if t.Job.Engine == analyzer.MapReduce && t.Job.State == analyzer.Running && p.deepReads > 0 {
 			chosen, p.deepReads = append(chosen, t), p.deepReads-1
 		}
 	}
+	p.mu.Lock()
+	for _, t := range order {
+		if suspects[t] != nil {
+			choose(t)
+		}
+	}
+	// Whether they share a node shows only in the others that are about to stall.
+	const enoughToTell = 5
+	limit := p.Env.Rules.Indicators().Stalled.D()
+	nearlyStalled := func(t *tracked) bool { return alert.Member{Job: t.Job, Progress: t.Progress}.NearlyStalled(limit) }
+	for _, t := range p.live {
+		if len(chosen) > 0 && len(chosen) < enoughToTell && nearlyStalled(t) && t.Hold == nil && suspects[t] == nil {
+			choose(t)
+		}
+	}
+	p.mu.Unlock()
 	var reading sync.WaitGroup
 	for _, t := range chosen {
 		reading.Go(func() {
@@ -186,7 +202,11 @@ func (p *pass) lookInto(order []*tracked, suspects map[*tracked]*analyzer.Job) {
 				job.Place(p.queues, *p.nodes)
 			}
 			t.Progress = t.Progress.Glance(now, job)
-			t.Hold = p.Env.Rules.Diagnose(rules.Facts{Job: job, Progress: t.Progress, Now: now}).Hold
+			progress := t.Progress
+			if nearlyStalled(t) {
+				progress.Since = progress.Since.Add(min(progress.Quiet()-limit, 0)) // what holds it up is the same before the limit
+			}
+			t.Hold = p.Env.Rules.Diagnose(rules.Facts{Job: job, Progress: progress, Now: now}).Hold
 			known := *t.Job
 			known.Labels, known.Series, known.Start = job.Labels, job.Series, job.Start
 			known.Merge(job)
