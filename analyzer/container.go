@@ -8,6 +8,9 @@ import (
 // MemoryKey returns the setting that sizes this kind of task's container.
 func (k TaskKind) MemoryKey() string { return "mapreduce." + k.String() + ".memory.mb" }
 
+// CoresKey returns the setting that holds this kind of task's virtual cores.
+func (k TaskKind) CoresKey() string { return "mapreduce." + k.String() + ".cpu.vcores" }
+
 // OptionsKey returns the setting that holds this kind of task's JVM options.
 func (k TaskKind) OptionsKey() string { return "mapreduce." + k.String() + ".java.opts" }
 

@@ -100,10 +100,11 @@ func (p Properties) schedulerLabels(jobName string) Labels {
 	if action != "" && !oozieName.MatchString(jobName) {
 		return Labels{RunID: run, SchedulerName: joinKnown(".", cmp.Or(p.Get("oozie.wf.name"), "oozie:"+p.Get("mapreduce.job.user.name")), action)}
 	}
-	if script := p.Get("hive.query.id", "pig.script.id", "cascading.flow.id"); script != "" && cmp.Or(run, p.Get("oozie.job.id")) == "" {
-		return Labels{RunID: scriptRun + script}
+	run = cmp.Or(run, p.Get("oozie.job.id"))
+	if script := p.Get("hive.query.id", "pig.script.id", "cascading.flow.id"); run == "" && script != "" {
+		run = scriptRun + script
 	}
-	return Labels{RunID: cmp.Or(run, p.Get("oozie.job.id"))}
+	return Labels{RunID: run}
 }
 
 // scriptRun starts a run id that the job's tool made, and makes anew for a retry.

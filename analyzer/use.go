@@ -41,7 +41,7 @@ func (j *Job) Use(kind TaskKind) (Use, bool) {
 	var use Use
 	if container, ok := j.Container(kind); ok {
 		use.ReservedMemory = container << 20
-		use.ReservedCores = j.Settings.Number("mapreduce."+kind.String()+".cpu.vcores", 1)
+		use.ReservedCores = j.Settings.Number(kind.CoresKey(), 1)
 	}
 	prefix := "HJOB_" + strings.ToUpper(kind.String())
 	if samples := j.Counters[prefix+"_SAMPLES"]; samples > 0 {

@@ -20,17 +20,12 @@ func (c *call) callerIsOneOf(people []alert.Recipient) bool {
 func (c *call) isAdmin() bool { return c.Caller.Terminal || c.callerIsOneOf(c.Settings.Access.Admins) }
 
 func (c *call) owns(job *analyzer.Job, claims []alert.Claim) bool {
-	return c.callerIsOneOf(c.owners(job, claims))
-}
-
-// owners are those with rights over a job.
-func (c *call) owners(job *analyzer.Job, claims []alert.Claim) []alert.Recipient {
-	return c.Alerts.OwnersOf(job, c.Alerts.Governing(claims, job))
+	return c.callerIsOneOf(c.Alerts.InChargeOf(job, claims))
 }
 
 func (c *call) ownersOfAny(jobs []*analyzer.Job, claims []alert.Claim) (all []alert.Recipient) {
 	for _, job := range jobs {
-		all = append(all, c.owners(job, claims)...)
+		all = append(all, c.Alerts.InChargeOf(job, claims)...)
 	}
 	slices.Sort(all)
 	return slices.Compact(all)
@@ -89,7 +84,7 @@ func (c *call) mayReadErrors(job *analyzer.Job, claims []alert.Claim) bool {
 		return analyzer.SameCluster(job.Cluster, cluster.Name()) && cluster.Settings().HidesErrorText()
 	})
 	// A claim on a job with no owner is open to anyone, so it grants nothing here unless an admin made it.
-	ownerless := len(c.owners(job, nil)) == 0
+	ownerless := len(c.Alerts.OwnersOf(job, nil)) == 0
 	vouched := slices.DeleteFunc(slices.Clone(claims), func(claim alert.Claim) bool { return !claim.Vouched || ownerless && !claim.ByAdmin })
 	return !hides || !c.Caller.Public && (c.isAdmin() || c.owns(job, vouched))
 }

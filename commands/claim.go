@@ -41,7 +41,8 @@ func claim(c *call) (Result, error) {
 	}
 	earlier := slices.IndexFunc(claims, func(old alert.Claim) bool { return c.means(selector, old.Selector) })
 	holdsIt := earlier >= 0 && (c.callerIsOneOf([]alert.Recipient{claims[earlier].Owner}) || claims[earlier].By == c.Caller.User)
-	if others, ok := c.mayActFor(jobs, claims); !holdsIt && (!ok || earlier >= 0 && !c.isAdmin()) {
+	others, mayAct := c.mayActFor(jobs, claims)
+	if !holdsIt && (!mayAct || earlier >= 0 && !c.isAdmin()) {
 		taken := string(selector)
 		if others != nil && c.sees(others.Cluster) {
 			taken = title(others)
@@ -52,7 +53,7 @@ func claim(c *call) (Result, error) {
 	var r reply.Reply
 	vouching := slices.DeleteFunc(slices.Clone(claims), func(old alert.Claim) bool { return !old.Vouched })
 	made := alert.Claim{Selector: selector, Owner: owner, Vouched: c.ownsAll(jobs, vouching), ByAdmin: c.isAdmin(), By: c.Caller.User, At: c.now}
-	if _, ok := c.mayActFor(jobs, claims); ok {
+	if mayAct {
 		made.Over = c.ownersOfAny(jobs, nil)
 	} else {
 		made.Over = claims[earlier].Over // claiming again wins no job that has come to fit it since

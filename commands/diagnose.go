@@ -145,9 +145,6 @@ func leaveInThePast(job *analyzer.Job) {
 func (c *call) examine(job *analyzer.Job, known bool) (diagnosed, error) {
 	d := diagnosed{job: job, known: known}
 	facts := rules.Facts{Job: job, Now: c.Now()}
-	if !known {
-		leaveInThePast(job)
-	}
 	c.now = facts.Now
 	var claims []alert.Claim
 	err := c.Store.View(func(tx *store.Tx) error {

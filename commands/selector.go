@@ -144,7 +144,7 @@ func (c *call) mayActFor(jobs []*analyzer.Job, claims []alert.Claim) (others *an
 	for _, job := range jobs {
 		// A shared Hadoop user's address, such as etl@example.com, is often no person's.
 		exists := func(owner alert.Recipient) bool { return c.Workspace == nil || !c.Workspace.Lacks(c.ctx, owner) }
-		if !c.owns(job, claims) && slices.ContainsFunc(c.owners(job, claims), exists) {
+		if owners := c.Alerts.InChargeOf(job, claims); !c.callerIsOneOf(owners) && slices.ContainsFunc(owners, exists) {
 			return job, false
 		}
 	}

@@ -82,26 +82,28 @@ func (s Settings) OwnersOf(job *analyzer.Job, claims []Claim) []Recipient {
 		return addresses(job.Labels.Emails)
 	}
 	var claimed []Recipient
-	others := s.unclaimedOwners(job)
+	unclaimed := s.unclaimedOwners(job)
+	others := unclaimed
 	for _, claim := range claims {
 		if !claim.Selector.Matches(job) {
 			continue
 		}
-		if claimed = addOnce(claimed, claim.Owner); len(claim.Over) == 0 || s.governs(claim, job) {
+		if claimed = addOnce(claimed, claim.Owner); len(claim.Over) == 0 || claim.replaces(unclaimed) {
 			others = nil
 		}
 	}
 	return addOnce(claimed, others...)
 }
 
-// Governing returns the claims that give an owner's rights over a job, and not only its alerts.
-func (s Settings) Governing(claims []Claim, job *analyzer.Job) []Claim {
-	return slices.DeleteFunc(slices.Clone(claims), func(claim Claim) bool { return !s.governs(claim, job) })
+// InChargeOf returns those who have an owner's rights over a job, and not only its alerts.
+func (s Settings) InChargeOf(job *analyzer.Job, claims []Claim) []Recipient {
+	unclaimed := s.unclaimedOwners(job)
+	return s.OwnersOf(job, slices.DeleteFunc(slices.Clone(claims), func(claim Claim) bool { return !claim.replaces(unclaimed) }))
 }
 
-// governs reports whether a claim takes the place of all the owners that the job would otherwise have.
-func (s Settings) governs(claim Claim, job *analyzer.Job) bool {
-	return claim.ByAdmin || !slices.ContainsFunc(s.unclaimedOwners(job), func(owner Recipient) bool { return !slices.Contains(claim.Over, owner) })
+// replaces reports whether the claim takes the place of all these owners.
+func (c Claim) replaces(owners []Recipient) bool {
+	return c.ByAdmin || !slices.ContainsFunc(owners, func(owner Recipient) bool { return !slices.Contains(c.Over, owner) })
 }
 
 func addresses(emails []string) (owners []Recipient) {
@@ -162,7 +164,7 @@ func (a Audience) subscribers(job *analyzer.Job, kinds ...Kind) (to []Recipient)
 func (d *Decider) muting(job *analyzer.Job, now time.Time) (muted []Recipient, forAll *Mute) {
 	a := d.Audience
 	owns := func(who Recipient) bool {
-		return slices.Contains(d.Settings.OwnersOf(job, d.Settings.Governing(a.Claims, job)), who)
+		return slices.Contains(d.Settings.InChargeOf(job, a.Claims), who)
 	}
 	for i, mute := range a.Mutes {
 		switch {

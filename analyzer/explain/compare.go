@@ -163,22 +163,23 @@ func (c *Comparison) comparePhase(kind analyzer.TaskKind, job, other *analyzer.J
 			changed = append(changed, fmt.Sprintf("%s is %s, against %s", change.Key, cmp.Or(change.Value, "unset"), cmp.Or(change.Other, "unset")))
 		}
 	}
+	settings, otherSplits := strings.Join(changed[:min(len(changed), 3)], "; "), kind == analyzer.Map && resplit(job, other, growth)
 	switch {
 	case kind == analyzer.Reduce && p.Total != o.Total && (growth == 1 || p.Total > o.Total != (growth > 1) || speed+width > 0 == (p.Total < o.Total)):
 		c.add("setting", speed+width, "it had %s, against %d (mapreduce.job.reduces)", units.Plural(p.Total, noun), o.Total)
-	case kind == analyzer.Map && len(changed) > 0 && resplit(job, other, growth):
-		c.add("setting", speed+width, "it had %s, against %d, and %s", units.Plural(p.Total, noun), o.Total, strings.Join(changed[:min(len(changed), 3)], "; "))
-	case kind == analyzer.Map && resplit(job, other, growth):
+	case otherSplits && len(changed) > 0:
+		c.add("setting", speed+width, "it had %s, against %d, and %s", units.Plural(p.Total, noun), o.Total, settings)
+	case otherSplits:
 		c.add("splits", speed+width, "its input was split among %s, against %d", units.Plural(p.Total, noun), o.Total)
 	default:
 		// More tasks at a time on the same machines are each slower: only what is left over is news.
-		if speed > 0 != (width > 0) && speed.Abs() > width.Abs() {
+		if opposed := speed > 0 != (width > 0); opposed && speed.Abs() > width.Abs() {
 			speed, width = speed+width, 0
-		} else if speed > 0 != (width > 0) {
+		} else if opposed {
 			speed, width = 0, speed+width
 		}
 		if len(changed) > 0 {
-			c.add("setting", speed, "its %ss did the same work at another speed, and %s", noun, strings.Join(changed[:min(len(changed), 3)], "; "))
+			c.add("setting", speed, "its %ss did the same work at another speed, and %s", noun, settings)
 		} else {
 			c.add("task-speed", speed, "its median %s took %s, against %s", noun, units.Duration(seconds(float64(p.Times.Median)/1000)), units.Duration(seconds(float64(o.Times.Median)/1000)))
 		}

@@ -211,7 +211,7 @@ func (in input) coreKeys(c clue, master bool) (keys []string) {
 		return []string{"yarn.app.mapreduce.am.resource.cpu-vcores"}
 	}
 	for _, kind := range in.failingKinds(c) {
-		keys = append(keys, "mapreduce."+kind.String()+".cpu.vcores")
+		keys = append(keys, kind.CoresKey())
 	}
 	return keys
 }

@@ -2,7 +2,6 @@ package timeline_test
 
 import (
 	"fmt"
-	"net/http"
 	"testing"
 	"time"
 
@@ -16,13 +15,7 @@ import (
 func TestAHistoryServerThatHangsHidesNoStall(t *testing.T) {
 	timeline(t, "", func(t *testing.T, r *rig.Rig) {
 		r.Hadoop.Add(hangs("stuck", 5*hour))
-		r.Break(func(req *http.Request) (*http.Response, error) {
-			if req.URL.Host != "jhs" {
-				return nil, nil
-			}
-			<-req.Context().Done()
-			return nil, req.Context().Err()
-		})
+		r.Break(onHost("jhs", hang))
 		r.Start()
 		r.Pass(26 * minute)
 		r.WantHeard(rig.Ana, "stuck is stalled")

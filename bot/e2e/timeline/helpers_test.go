@@ -56,13 +56,22 @@ func respond(status int, body io.Reader, header ...string) (*http.Response, erro
 	return resp, nil
 }
 
-func down(host string) rig.Fault {
+func onHost(host string, fault rig.Fault) rig.Fault {
 	return func(req *http.Request) (*http.Response, error) {
 		if strings.HasPrefix(req.URL.Host, host) {
-			return nil, errors.New("connection refused")
+			return fault(req)
 		}
 		return nil, nil
 	}
+}
+
+func down(host string) rig.Fault {
+	return onHost(host, func(*http.Request) (*http.Response, error) { return nil, errors.New("connection refused") })
+}
+
+func hang(req *http.Request) (*http.Response, error) {
+	<-req.Context().Done()
+	return nil, req.Context().Err()
 }
 
 type run struct {

@@ -220,10 +220,6 @@ func TestHadoopsFaultsLoseNoRunAndRaiseNoFalseStall(t *testing.T) {
 			return nil, nil
 		}
 	}
-	hang := func(req *http.Request) (*http.Response, error) {
-		<-req.Context().Done()
-		return nil, req.Context().Err()
-	}
 	for name, fault := range map[string]rig.Fault{
 		"old failover": standby(200, "Refresh", "3; url=http://rm2/"), "new failover": standby(307, "Location", "http://rm2/"),
 		"history server down": down("jhs"), "all hang": hang, "jobs hang": forJobs(hang),

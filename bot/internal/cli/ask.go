@@ -100,7 +100,7 @@ func (in *invocation) ask() error {
 	if err != nil {
 		return err
 	}
-	if err := in.readFiles(&request); err != nil {
+	if err := in.readFiles(c, &request); err != nil {
 		return err
 	}
 	if in.verb.Name == "backtest" {
@@ -126,7 +126,7 @@ func (in *invocation) ask() error {
 }
 
 // readFiles reads the arguments of diagnose and compare that are files. Only the terminal does this.
-func (in *invocation) readFiles(request *commands.Request) error {
+func (in *invocation) readFiles(c *config.Config, request *commands.Request) error {
 	switch request.Verb {
 	case "diagnose":
 		if len(request.Args) == 0 && !isTerminal(in.Stdin) && hasInput(in.Stdin) {
@@ -139,12 +139,12 @@ func (in *invocation) readFiles(request *commands.Request) error {
 			return nil
 		}
 		var err error
-		request.Jobs, err = in.readFile(request.Args[0])
+		request.Jobs, err = in.readFile(c, request.Args[0])
 		return err
 	case "compare":
 		request.Args = slices.Clone(request.Args)
 		for i, arg := range request.Args {
-			jobs, err := in.readFile(arg)
+			jobs, err := in.readFile(c, arg)
 			if err != nil {
 				return err
 			} else if jobs != nil {
@@ -173,7 +173,7 @@ func hasInput(stdin any) bool {
 var onlyAnID = regexp.MustCompile(`(?i)^(job|application|appattempt|task|attempt|container)(_[a-z]?\d+|_[mr])+$`)
 
 // readFile returns nil for an argument that is an id, a URL or a name. A history file's name holds an id, and is a file all the same.
-func (in *invocation) readFile(arg string) ([]*analyzer.Job, error) {
+func (in *invocation) readFile(c *config.Config, arg string) ([]*analyzer.Job, error) {
 	switch {
 	case arg == "-":
 		return files.ReadStream(in.Stdin)
@@ -181,21 +181,20 @@ func (in *invocation) readFile(arg string) ([]*analyzer.Job, error) {
 		return nil, nil
 	case exists(arg):
 		jobs, err := files.Read(arg)
-		if err != nil && in.isStoredName(arg) {
+		if err != nil && in.isStoredName(c, arg) {
 			return nil, nil // a job is often named after its script or its folder
 		}
 		return jobs, err
 	case slices.Contains([]string{".jhist", ".xml", ".gz", ".txt", ".log", ".json", ".csv", ".out"}, filepath.Ext(arg)), strings.HasPrefix(arg, "/"), strings.HasPrefix(arg, "./"):
-		if !in.isStoredName(arg) {
+		if !in.isStoredName(c, arg) {
 			return nil, fmt.Errorf("there is no file %s", arg)
 		}
 	}
 	return nil, nil
 }
 
-func (in *invocation) isStoredName(name string) bool {
-	c, err := in.config()
-	if _, isID := analyzer.ParseID(name); err != nil || isID {
+func (in *invocation) isStoredName(c *config.Config, name string) bool {
+	if _, isID := analyzer.ParseID(name); isID {
 		return false
 	}
 	b, err := in.connect(c, false)
