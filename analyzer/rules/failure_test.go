@@ -61,6 +61,7 @@ func TestFailureCauses(t *testing.T) {
 		{"container-too-large", failed(mr, "Invalid resource request! Cannot allocate containers as requested resource is greater than maximum allowed allocation. Requested resource type=[memory-mb], Requested resource=<memory:9000, vCores:1>, maximum allowed allocation=<memory:4096, vCores:4>"), []string{"am.resource.mb=4096"}},
 		{"container-too-large", failed(mr, "Invalid resource request, requested virtual cores < 0, or requested virtual cores > max configured, requestedVirtualCores=9, maxVirtualCores=4"), []string{"am.resource.cpu-vcores=4"}},
 		{"heap", failed(mr, "Exception in thread \"main\" java.lang.OutOfMemoryError: Java heap space\n\tat org.apache.hadoop.mapreduce.JobSubmitter.writeSplits(JobSubmitter.java:1)"), []string{"HADOOP_CLIENT_OPTS"}},
+		{"container-too-large", failed(mr, "Invalid resource request! Cannot allocate containers as requested resource is greater than maximum allowed allocation. Requested resource type=[vcores], Requested resource=<memory:512, vCores:99>, maximum allowed allocation=<memory:4096"), []string{"fewer virtual cores"}},
 		{"jvm-memory", attempt("Error: Metaspace"), []string{"MaxMetaspaceSize"}},
 		{"jvm-memory", attempt("Error: java.lang.OutOfMemoryError: unable to create new native thread"), []string{"ulimit"}},
 		{"jvm-memory", attempt("Error: java.lang.OutOfMemoryError: Direct buffer memory"), []string{"MaxDirectMemorySize"}},

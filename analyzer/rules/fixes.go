@@ -188,6 +188,8 @@ func fixTooLarge(in input, c clue, f *analyzer.Failure) {
 			f.Settings[key] = whole(cores[1])
 		}
 	case largest == 0:
+	case strings.Contains(strings.ToLower(c.line), "type=[vcores]") || strings.Contains(c.line, "virtual cores"):
+		f.Action = "Ask for fewer virtual cores in each container" // the text is cut before the most allowed
 	case master:
 		keys := masterKeys(in.Job)
 		f.Action = "Keep the application master's container within " + memory(largest)
