@@ -200,6 +200,7 @@ func TestAWeekLeaksNothing(t *testing.T) {
 		r.Start()
 		type reading struct{ goroutines, files, heapKB int }
 		var days []reading
+		heard := 0
 		for range 7 {
 			for range 24 {
 				tr.submit(time.Now(), time.Hour)
@@ -209,8 +210,9 @@ func TestAWeekLeaksNothing(t *testing.T) {
 				r.Hadoop.Forget(time.Now().Add(-6 * time.Hour))
 			}
 			r.Pass(45 * time.Second) // between two passes
-			if heard := len(r.Heard(rig.Ana)); heard < 40 {
-				t.Errorf("only %d messages arrived in a day of 24 stalls", heard)
+			today := len(r.Heard(rig.Ana))
+			if heard += today; today < 40 {
+				t.Errorf("only %d messages arrived in a day of 24 stalls", today)
 			}
 			r.Slack.Forget()
 			var memory runtime.MemStats
@@ -221,8 +223,8 @@ func TestAWeekLeaksNothing(t *testing.T) {
 			days = append(days, reading{runtime.NumGoroutine(), len(files), int(memory.HeapAlloc >> 10)})
 		}
 		t.Logf("goroutines, open files and heap in KiB at the end of each day: %v", days)
-		if first, last := days[1], days[6]; last.goroutines > first.goroutines+2 || last.files > first.files || last.heapKB > first.heapKB*5/4+256 {
-			t.Error("something grows")
+		if first, last := days[1], days[6]; last.goroutines > first.goroutines+2 || last.files > first.files || last.heapKB > first.heapKB*5/4+256 || heard < 300 {
+			t.Error("something grows, or alerts stopped")
 		}
 	})
 }
