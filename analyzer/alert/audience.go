@@ -48,6 +48,10 @@ type Subscription struct {
 	Kinds    []Kind    `json:"kinds,omitempty"` // none: every kind that is not opt-in
 	By       Recipient `json:"by,omitempty"`
 	At       time.Time `json:"at"`
+	// Deadline is the time of day, as 07:00 in the site's time zone, by which the jobs should have succeeded.
+	Deadline string `json:"deadline,omitempty"`
+	// SlowerThan is the subscriber's own limit on a run's duration.
+	SlowerThan time.Duration `json:"slower_than,omitempty"`
 }
 
 // Wants reports whether the subscription asks for this kind of alert about the job.

@@ -14,6 +14,8 @@ const (
 	Overlap      Kind = "overlap"
 	Suggestion   Kind = "suggestion"
 	Incident     Kind = "incident"
+	Late         Kind = "late"    // a deadline is at risk, or was missed
+	Creep        Kind = "creep"   // slower over weeks
 	Outcome      Kind = "outcome" // what following a suggestion gained
 	// These two are about no job, so nobody subscribes to them.
 	Blind  Kind = "blind" // hjob cannot see a cluster
@@ -23,7 +25,7 @@ const (
 // Subscribable lists the kinds that a subscription can name.
 func Subscribable() []Kind {
 	// Decide settles candidates in this order. A stall explains a slow run, so it comes first.
-	return []Kind{Stalled, Slow, LongRunning, InputChanged, Failed, Missing, Overlap, Suggestion, Incident}
+	return []Kind{Stalled, Slow, LongRunning, InputChanged, Failed, Missing, Overlap, Late, Creep, Suggestion, Incident}
 }
 
 // OptIn reports whether a kind goes only to those who name it.
