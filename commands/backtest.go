@@ -33,10 +33,16 @@ type Trial struct {
 }
 
 type backtestData struct {
-	Runs     int         `json:"runs"`
-	Alerts   []alertData `json:"alerts"`
-	Withheld int         `json:"withheld"`
-	Note     string      `json:"note"`
+	Runs     int             `json:"runs"`
+	Alerts   []replayedAlert `json:"alerts"`
+	Withheld int             `json:"withheld"`
+	Note     string          `json:"note"`
+}
+
+// replayedAlert is an alert that would have been sent.
+type replayedAlert struct {
+	alertData
+	Thread bool `json:"thread,omitempty"` // it goes into an earlier alert's thread, and is no new message
 }
 
 const stallsNote = "Stalls cannot be replayed: they need samples of running jobs, and only finished runs are stored."
@@ -50,7 +56,7 @@ func backtest(c *call) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	data := backtestData{Alerts: []alertData{}, Note: stallsNote}
+	data := backtestData{Alerts: []replayedAlert{}, Note: stallsNote}
 	err = c.Store.View(func(tx *store.Tx) error {
 		decider.Audience = tx.Audience()
 		decider.Load = tx.Load
@@ -61,7 +67,7 @@ func backtest(c *call) (Result, error) {
 			for _, a := range replay.Next(job) {
 				// An alert that lacks only someone to go to is shown: owners may not be set up yet.
 				if a.Withheld == "" || a.Withheld == alert.NoRecipient {
-					data.Alerts = append(data.Alerts, alertDataOf(a))
+					data.Alerts = append(data.Alerts, replayedAlert{alertData: alertDataOf(a), Thread: a.Follows != ""})
 				} else {
 					data.Withheld++
 				}
@@ -71,7 +77,7 @@ func backtest(c *call) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	slices.SortStableFunc(data.Alerts, func(a, b alertData) int { return cmp.Compare(a.At, b.At) })
+	slices.SortStableFunc(data.Alerts, func(a, b replayedAlert) int { return cmp.Compare(a.At, b.At) })
 	return Result{Data: data, Reply: data.reply(c.clock.Zone)}, nil
 }
 
@@ -96,7 +102,12 @@ func (d backtestData) reply(zone *time.Location) reply.Reply {
 	byDay := kindCounts{}
 	byName := kindCounts{}
 	byRecipient := kindCounts{}
+	inThreads := 0
 	for _, a := range d.Alerts {
+		if a.Thread {
+			inThreads++
+			continue
+		}
 		byDay.add(time.UnixMilli(a.At).In(zone).Format(time.DateOnly), a.Kind)
 		byName.add(cmp.Or(a.Name, "(an incident)"), a.Kind)
 		for _, to := range a.To {
@@ -110,7 +121,11 @@ func (d backtestData) reply(zone *time.Location) reply.Reply {
 	latestDays := days[max(len(days)-mostRows, 0):]
 
 	var r reply.Reply
-	r.Addf(reply.Headline, "%s would have brought %s.", units.Plural(d.Runs, "run"), units.Plural(len(d.Alerts), "alert"))
+	messages := units.Plural(len(d.Alerts)-inThreads, "alert")
+	r.Addf(reply.Headline, "%s would have brought %s.", units.Plural(d.Runs, "run"), messages)
+	if inThreads > 0 {
+		r.Addf(reply.Note, "%d more would have gone into the threads of earlier alerts, not out as new messages.", inThreads)
+	}
 	if d.Withheld > 0 {
 		r.Addf(reply.Note, "%d more would have been held back "+
 			"as repeats, muted, outside alerts.queues, or part of an incident.", d.Withheld)
