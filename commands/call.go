@@ -56,7 +56,7 @@ func (e *Env) newCall(ctx context.Context, request Request) *call {
 		now:      now,
 		access:   policy,
 		finder:   finder,
-		reporter: report.Reporter{Rules: e.Rules, Categories: e.Settings.Categories, Now: now},
+		reporter: e.reporterAt(now),
 		clock:    words.Clock{Now: now, Zone: e.Settings.TimeZone.Location()},
 	}
 }

@@ -28,6 +28,8 @@ func (e *Env) Digest(ctx context.Context, channel alert.Recipient, due time.Time
 		Rules:      e.Rules,
 		Alerts:     e.Alerts,
 		Categories: e.Settings.Categories,
+		Costs:      e.Settings.Costs,
+		Zone:       e.Settings.TimeZone.Location(),
 		Now:        e.Now(),
 	}
 	return maker.Make(ctx, channel, due)

@@ -1,7 +1,10 @@
 package commands
 
 import (
+	"time"
+
 	"github.com/hjob-project/hjob/analyzer/units"
+	"github.com/hjob-project/hjob/commands/internal/report"
 	"github.com/hjob-project/hjob/commands/reply"
 )
 
@@ -12,6 +15,17 @@ func reportVerb() Verb {
 		Group:   aboutClusters,
 		Flags:   []Flag{sinceFlag("7d"), queueFlag, clusterFlag},
 		run:     sumUp,
+	}
+}
+
+func (e *Env) reporterAt(now time.Time) report.Reporter {
+	return report.Reporter{
+		Rules:      e.Rules,
+		Alerts:     e.Alerts,
+		Categories: e.Settings.Categories,
+		Costs:      e.Settings.Costs,
+		Zone:       e.Settings.TimeZone.Location(),
+		Now:        now,
 	}
 }
 

@@ -13,13 +13,14 @@ import (
 	"github.com/hjob-project/hjob/commands/internal/access"
 )
 
-// Settings are the [names], [access], [queues] and [[category]] tables, and time_zone.
+// Settings are the [names], [access], [queues], [costs] and [[category]] tables, and time_zone.
 type Settings struct {
 	TimeZone   Zone               `toml:"time_zone"`
 	Names      analyzer.Naming    `toml:"names"`
 	Access     Access             `toml:"access"`
 	Queues     Queues             `toml:"queues"`
 	Categories []explain.Category `toml:"category"`
+	Costs      explain.Costs      `toml:"costs"`
 }
 
 // Access limits who may use hjob from Slack. An empty list allows all.
@@ -87,6 +88,9 @@ func (s Settings) Check() error {
 			return fmt.Errorf("two categories are named %s", category.Name)
 		}
 		named[category.Name] = true
+	}
+	if err := s.Costs.Check(); err != nil {
+		return err
 	}
 	return s.Names.Check()
 }

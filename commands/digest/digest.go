@@ -3,6 +3,7 @@
 package digest
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -24,13 +25,22 @@ type Maker struct {
 	Rules      *rules.Engine
 	Alerts     alert.Settings
 	Categories []explain.Category
+	Costs      explain.Costs
+	Zone       *time.Location // nil for UTC
 	Now        time.Time
 }
 
 // Make returns, as an alert, the report on a channel's queues from a week before due.
 // It reports false when there is nothing to say.
 func (m Maker) Make(ctx context.Context, channel alert.Recipient, due time.Time) (alert.Alert, bool, error) {
-	reporter := report.Reporter{Rules: m.Rules, Categories: m.Categories, Now: m.Now}
+	reporter := report.Reporter{
+		Rules:      m.Rules,
+		Alerts:     m.Alerts,
+		Categories: m.Categories,
+		Costs:      m.Costs,
+		Zone:       cmp.Or(m.Zone, time.UTC),
+		Now:        m.Now,
+	}
 	summary, err := reporter.Gather(ctx, m.Store, report.Scope{
 		Since: due.Add(-week),
 		Wanted: func(job *analyzer.Job) bool {

@@ -18,6 +18,7 @@ func SiteOf(env *commands.Env) *site.Site {
 		SlackSees:  env.Settings.Access.Shows,
 		OpenQueues: env.Settings.Queues.Open,
 		Categories: env.Settings.Categories,
+		Costs:      env.Settings.Costs,
 		Now:        env.Now,
 		Log:        env.Log,
 	}

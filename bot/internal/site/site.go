@@ -31,13 +31,22 @@ type Site struct {
 	SlackSees  func(cluster string) bool
 	OpenQueues []string           // that anyone may be advised to move to
 	Categories []explain.Category // for the digest
+	Costs      explain.Costs      // for the digest
 	Now        func() time.Time
 	Log        logrus.FieldLogger
 }
 
 // Digest returns the week's report for a queue channel, as an alert. It reports false when there is nothing to say.
 func (s *Site) Digest(ctx context.Context, channel alert.Recipient, due time.Time) (alert.Alert, bool, error) {
-	maker := digest.Maker{Store: s.Store, Rules: s.Rules, Alerts: s.Alerts, Categories: s.Categories, Now: s.Now()}
+	maker := digest.Maker{
+		Store:      s.Store,
+		Rules:      s.Rules,
+		Alerts:     s.Alerts,
+		Categories: s.Categories,
+		Costs:      s.Costs,
+		Zone:       s.Zone,
+		Now:        s.Now(),
+	}
 	return maker.Make(ctx, channel, due)
 }
 

@@ -1,5 +1,8 @@
 // Package report sums up the stored runs of a period, for the report verb, the weekly digest and the Home tab.
 // It only reads the store, and the same runs always give the same report, in the same order.
+//
+// To add a section, write its entry, with a String method, in a file of its own. Then give it a field in Report,
+// a line in Gather, and a line in Sections.
 package report
 
 import (
@@ -11,6 +14,7 @@ import (
 	"time"
 
 	"github.com/hjob-project/hjob/analyzer"
+	"github.com/hjob-project/hjob/analyzer/alert"
 	"github.com/hjob-project/hjob/analyzer/explain"
 	"github.com/hjob-project/hjob/analyzer/rules"
 	"github.com/hjob-project/hjob/commands/internal/jsonform"
@@ -54,7 +58,10 @@ type Report struct {
 // Reporter holds what a report is made with.
 type Reporter struct {
 	Rules      *rules.Engine
+	Alerts     alert.Settings // which say who owns a job
 	Categories []explain.Category
+	Costs      explain.Costs
+	Zone       *time.Location
 	Now        time.Time
 }
 
