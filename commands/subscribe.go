@@ -3,7 +3,6 @@ package commands
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/hjob-project/hjob/analyzer/alert"
@@ -19,24 +18,32 @@ func subscribeVerb() Verb {
 		Usage:   "NAME|GLOB|ID|queue:Q|user:U",
 		Summary: "Send some jobs' alerts to this channel, or to you",
 		Group:   aboutAlerts,
-		Flags:   []Flag{kindsFlag, meFlag, channelFlag, personFlag},
+		Flags:   []Flag{kindsFlag, byFlag, slowerThanFlag, meFlag, channelFlag, personFlag},
 		Writes:  true,
 		run:     subscribe,
 	}
 }
 
 type subscriptionData struct {
-	Selector alert.Selector  `json:"selector"`
-	To       alert.Recipient `json:"to"`
-	Kinds    []alert.Kind    `json:"kinds,omitempty"`
+	Selector   alert.Selector  `json:"selector"`
+	To         alert.Recipient `json:"to"`
+	Kinds      []alert.Kind    `json:"kinds,omitempty"`
+	Deadline   string          `json:"deadline,omitempty"`
+	SlowerThan int64           `json:"slower_than_ms,omitempty"`
 }
 
 func subscriptionDataOf(s alert.Subscription) subscriptionData {
-	return subscriptionData{Selector: s.Selector, To: s.To, Kinds: s.Kinds}
+	return subscriptionData{
+		Selector:   s.Selector,
+		To:         s.To,
+		Kinds:      s.Kinds,
+		Deadline:   s.Deadline,
+		SlowerThan: s.SlowerThan.Milliseconds(),
+	}
 }
 
 func subscribe(c *call) (Result, error) {
-	wanted, err := readSubscription(c)
+	wanted, asked, err := readSubscription(c)
 	if err != nil {
 		return Result{}, err
 	}
@@ -49,7 +56,6 @@ func subscribe(c *call) (Result, error) {
 		for _, old := range tx.Audience().Subscriptions {
 			if old.To == wanted.To && strings.EqualFold(string(old.Selector), string(wanted.Selector)) {
 				earlier = &old
-				wanted.Kinds = changedKinds(old.Kinds, wanted.Kinds)
 			}
 		}
 		return nil
@@ -57,9 +63,17 @@ func subscribe(c *call) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	var before alert.Subscription
+	if earlier != nil {
+		before = *earlier
+		wanted.Deadline = before.Deadline
+		wanted.SlowerThan = before.SlowerThan
+		wanted.Kinds = asked.kindsAfter(before.Kinds)
+	}
+	wanted = asked.applyTo(wanted)
 
 	gets := " already gets "
-	if earlier == nil || !slices.Equal(earlier.Kinds, wanted.Kinds) {
+	if earlier == nil || !sameTerms(before, wanted) {
 		if err := saveAndAnnounce(c, wanted, earlier); err != nil {
 			return Result{}, err
 		}
@@ -69,29 +83,27 @@ func subscribe(c *call) (Result, error) {
 		}
 	}
 	var r reply.Reply
-	r.AddSpans(reply.Text, words.Who(wanted.To), reply.Span{Text: gets + alertsOf(wanted) + "."})
+	outcome := gets + alertsOf(wanted) + "." + limitSentences(wanted, before, c.clock.Zone)
+	r.AddSpans(reply.Text, words.Who(wanted.To), reply.Span{Text: outcome})
+	if asked.singleOutLate() && wanted.Deadline == "" {
+		r.Add(reply.Text, "It has no deadline, so nothing can be late. Subscribe again with --by 07:00 to set one.")
+	}
 	r.Add(reply.Note, strings.TrimSpace(note))
 	return Result{Data: subscriptionDataOf(wanted), Reply: r}, nil
 }
 
-func readSubscription(c *call) (alert.Subscription, error) {
-	name, trailingKinds := cutKinds(c.Args)
-	flagKinds, kindsErr := parseKinds(c.Flags["kinds"])
+// readSubscription returns the subscription as it would be if it were new, and the terms that were stated.
+func readSubscription(c *call) (alert.Subscription, terms, error) {
+	name, asked, termsErr := readTerms(c)
 	selector, selectorErr := c.selector(strings.Join(name, " "), "hjob subscribe daily_orders")
 	to, placeErr := c.place()
-	if err := cmp.Or(kindsErr, selectorErr, placeErr); err != nil {
-		return alert.Subscription{}, err
+	if err := cmp.Or(termsErr, selectorErr, placeErr); err != nil {
+		return alert.Subscription{}, terms{}, err
 	}
 	if to == "" {
-		return alert.Subscription{}, usagef("say who should hear: --channel C012ABCDE or --user U012ABCDE")
+		return alert.Subscription{}, terms{}, usagef("say who should hear: --channel C012ABCDE or --user U012ABCDE")
 	}
-	return alert.Subscription{
-		Selector: selector,
-		To:       to,
-		Kinds:    slices.Concat(trailingKinds, flagKinds),
-		By:       c.Caller.User,
-		At:       c.now,
-	}, nil
+	return alert.Subscription{Selector: selector, To: to, Kinds: asked.kinds, By: c.Caller.User, At: c.now}, asked, nil
 }
 
 // alertsOf words what a subscription brings: "slow alerts about orders".
@@ -116,7 +128,8 @@ func saveAndAnnounce(c *call, s alert.Subscription, earlier *alert.Subscription)
 	if c.Workspace == nil {
 		return nil
 	}
-	postErr := c.Workspace.Tell(c.ctx, s.To, reply.Message("hjob will post "+alertsOf(s)+" here."))
+	notice := "hjob will post " + alertsOf(s) + " here." + limitSentences(s, alert.Subscription{}, c.clock.Zone)
+	postErr := c.Workspace.Tell(c.ctx, s.To, reply.Message(notice))
 	if postErr == nil {
 		return nil
 	}

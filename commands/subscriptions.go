@@ -104,9 +104,14 @@ func addAudience(c *call, r *reply.Reply, own ownAudience, most int) {
 	} else {
 		r.Add(reply.Headline, units.Plural(len(own.Subscriptions), "subscription"))
 	}
-	table := r.AddColumns([]reply.Column{{Title: "Jobs"}, {Title: "to"}, {Title: "Kinds", SelfEvident: true}})
+	table := r.AddColumns([]reply.Column{
+		{Title: "Jobs"},
+		{Title: "to"},
+		{Title: "Kinds", SelfEvident: true},
+		{Title: "Limits", SelfEvident: true},
+	})
 	for _, s := range first(most, own.Subscriptions) {
-		table.Row(words.ShortName(string(s.Selector)), words.Who(s.To), kindList(s.Kinds))
+		table.Row(words.ShortName(string(s.Selector)), words.Who(s.To), kindList(s.Kinds), limitsOf(s))
 	}
 
 	if len(own.Mutes) > 0 {
