@@ -60,7 +60,7 @@ func TestKerberos(t *testing.T) {
 	}
 	must(hadoop.HDFS(t.Context(), "-touchz", release))
 	job.Wait()
-	rig.Want(t, s.Say(rig.Ana, rig.General, "diagnose "+job.ID).Visible(), "succeeded in", "hdfs-ops: ok")
+	rig.Want(t, s.Say(rig.Ana, rig.General, "diagnose "+job.ID+" --details").Visible(), "hdfs-ops: ok")
 	s.Stop()
 
 	cache := filepath.Join(dir, "tickets")

@@ -8,11 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hjob-project/hjob/analyzer"
 	"github.com/hjob-project/hjob/analyzer/alert"
 	"github.com/hjob-project/hjob/analyzer/units"
 	"github.com/hjob-project/hjob/analyzer/yarn"
-	"github.com/hjob-project/hjob/commands/internal/buttons"
 	"github.com/hjob-project/hjob/commands/internal/syntax"
 	"github.com/hjob-project/hjob/commands/internal/words"
 	"github.com/hjob-project/hjob/commands/reply"
@@ -154,48 +152,4 @@ func noOwnerNote(a alert.Alert) string {
 	}
 	user := cmp.Or(a.User, "unknown")
 	return fmt.Sprintf("hjob knows no owner for it (Hadoop user %s). /hjob claim %s makes it yours.", user, argument)
-}
-
-func (m Message) buttonsFor(a alert.Alert) []reply.Button {
-	if a.IsNote() || a.Kind == alert.Blind || a.Kind == alert.Digest {
-		return nil
-	}
-	var all []reply.Button
-	if a.Kind == alert.Incident && !a.IsOfFailure() {
-		all = append(all, buttons.TopJobs(a.Cluster, a.Queue))
-	}
-	hasJob := !a.Job.IsZero()
-	// The job of a missing run is the run before, whose diagnosis says nothing about it.
-	if hasJob && a.Kind != alert.Missing {
-		all = append(all, buttons.Details(a.JobID))
-	}
-	if m.hasLog(a) {
-		all = append(all, buttons.Log(a.JobID))
-	}
-	if a.Kind == alert.Slow {
-		all = append(all, buttons.WhySlower(a.JobID))
-	}
-	if a.Name != "" {
-		all = append(all, buttons.History(a.JobID))
-		if !m.To.IsUser() {
-			all = append(all, buttons.Subscribe(a.Name))
-		}
-		all = append(all, buttons.Mutes(a.Name)...)
-	}
-	if cluster := m.Clusters.Named(a.Cluster); cluster != nil && hasJob {
-		all = append(all, buttons.OpenInHadoop(cluster.Link(&analyzer.Job{ID: a.Job})))
-	}
-	return append(all, buttons.NotUseful(cmp.Or(a.Rule, string(a.Kind)), a.JobID))
-}
-
-func detailsOfEachName(alerts []alert.Alert) []reply.Button {
-	var all []reply.Button
-	seen := map[string]bool{}
-	for _, a := range alerts {
-		if !seen[a.Name] {
-			all = append(all, buttons.NamedDetails(a.Name, a.JobID))
-		}
-		seen[a.Name] = true
-	}
-	return all
 }

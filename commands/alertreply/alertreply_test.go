@@ -84,40 +84,6 @@ func TestOnlyTheQueuesChannelIsToldThatNoOwnerHeard(t *testing.T) {
 	}
 }
 
-func TestButtons(t *testing.T) {
-	other := about(alert.Suggestion)
-	other.Name = "billing"
-	const mutes = "Mute 1 day, Mute 1 week, Not useful"
-	for name, c := range map[string]struct {
-		alerts []alert.Alert
-		to     alert.Recipient
-		want   string
-	}{
-		"to a person":   {alerts: []alert.Alert{about(alert.Failed)}, to: "UANA", want: "Details, History, " + mutes},
-		"a missing run": {alerts: []alert.Alert{about(alert.Missing)}, to: "UANA", want: "History, " + mutes},
-		"a slow run, to a channel": {
-			alerts: []alert.Alert{about(alert.Slow)},
-			to:     "CTEAM",
-			want:   "Details, Why slower?, History, Subscribe, " + mutes,
-		},
-		"an incident": {alerts: []alert.Alert{{Kind: alert.Incident}}, to: "CTEAM", want: "Top jobs, Not useful"},
-		"about hjob":  {alerts: []alert.Alert{{Kind: alert.Blind}}, to: "CTEAM"},
-		"several names": {
-			alerts: []alert.Alert{about(alert.Suggestion), other, about(alert.Suggestion)},
-			to:     "UANA",
-			want:   "Details: orders, Details: billing",
-		},
-	} {
-		var labels []string
-		for _, button := range (Message{Alerts: c.alerts, To: c.to}).Reply().Buttons {
-			labels = append(labels, button.Label)
-		}
-		if got := strings.Join(labels, ", "); got != c.want {
-			t.Errorf("%s: got %s", name, got)
-		}
-	}
-}
-
 func TestAButtonActsOnOneNameEvenIfThatIsAGlob(t *testing.T) {
 	a := about(alert.Failed)
 	a.Name = "*"

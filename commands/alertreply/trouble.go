@@ -63,8 +63,12 @@ func (m Message) addTrouble(r *reply.Reply, a alert.Alert) {
 // hasLog reports whether an alert is about something that a log can explain.
 func (m Message) hasLog(a alert.Alert) bool {
 	cluster := m.Clusters.Named(a.Cluster)
-	hold := m.Troubles[a.Key].Hold
-	onlyWaits := hold != nil && hold.Kind.Crowded()
-	isTrouble := a.IsOfFailure() || (a.Kind == alert.Stalled && !onlyWaits)
+	isTrouble := a.IsOfFailure() || (a.Kind == alert.Stalled && !m.waitsForRoom(a))
 	return isTrouble && cluster != nil && cluster.Settings().ReadLogs
+}
+
+// waitsForRoom reports whether only other jobs hold an alert's job up.
+func (m Message) waitsForRoom(a alert.Alert) bool {
+	hold := m.Troubles[a.Key].Hold
+	return hold != nil && hold.Kind.Crowded()
 }

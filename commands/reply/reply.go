@@ -51,6 +51,8 @@ type Button struct {
 	Args  []string          `json:",omitempty"`
 	Flags map[string]string `json:",omitempty"`
 	URL   string            `json:",omitempty"`
+	// InMenu is true of one that is seldom needed, and so goes in a menu after the others.
+	InMenu bool `json:",omitempty"`
 }
 
 // Add appends a block of text, unless it is empty.

@@ -39,7 +39,7 @@ func TestFortyFindingsKeepTheirStartAndTheirButtons(t *testing.T) {
 	}
 	r.Buttons = []reply.Button{{Label: "History", Verb: "history", Args: []string{`a "b"`}}}
 	message := post(t, newFake(t), r)
-	pressed, _ := Pressed(message.Buttons()[0].Value)
+	pressed, _ := Action{Value: message.Buttons()[0].Value}.Button()
 	if text := message.Visible(); !strings.HasPrefix(text, "the verdict\nfinding 0") || !strings.Contains(text, "does not fit") || pressed.Args[0] != `a "b"` {
 		t.Errorf("%s\n%+v", text, pressed)
 	}

@@ -33,9 +33,7 @@ func write(r reply.Reply, options Options, room room) []slack.Block {
 	}
 	w.endRichText()
 	w.endNotes()
-	if buttons := buttonsOf(r.Buttons); buttons != nil {
-		w.blocks = append(w.blocks, slack.NewActionBlock("", buttons...))
-	}
+	w.buttons(r.Buttons)
 	return w.blocks
 }
 

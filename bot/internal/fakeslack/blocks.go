@@ -121,7 +121,7 @@ func (c *blockCheck) section(n node) {
 	if accessory := n.field("accessory"); accessory.kind() == "image" {
 		c.imageElement(accessory)
 	} else if n.has("accessory") {
-		c.button(accessory, map[string]bool{})
+		c.control(accessory, map[string]bool{})
 	}
 }
 
@@ -140,15 +140,22 @@ func (c *blockCheck) actions(n node) {
 	n.allow("block_id", "elements")
 	actionIDs := map[string]bool{} // Slack wants them unique within a block only
 	for _, element := range n.field("elements").items(1, maxActionElements) {
-		c.button(element, actionIDs)
+		c.control(element, actionIDs)
+	}
+}
+
+func (c *blockCheck) control(n node, actionIDs map[string]bool) {
+	switch n.kind() {
+	case "button":
+		c.button(n, actionIDs)
+	case "overflow":
+		c.menu(n, actionIDs)
+	default:
+		n.fault("unsupported element type %q", n.kind())
 	}
 }
 
 func (c *blockCheck) button(n node, actionIDs map[string]bool) {
-	if n.kind() != "button" {
-		n.fault("unsupported element type %q", n.kind())
-		return
-	}
 	n.allow("text", "action_id", "value", "url", "style", "confirm", "accessibility_label")
 	c.plainText(n.field("text"), maxButtonText)
 	n.uniqueID("action_id", actionIDs)

@@ -29,14 +29,15 @@
 // # Where it is stricter than Slack
 //
 // It refuses what it cannot check: attachments, markdown_text, interactive
-// elements other than buttons, and blocks other than section, header, context,
-// actions, divider, image and rich_text. Where Slack is forgiving or its
-// behaviour is unknown, it takes the reading that is harder on the app:
+// elements other than buttons and overflow menus, and blocks other than section,
+// header, context, actions, divider, image and rich_text. Where Slack is forgiving
+// or its behaviour is unknown, it takes the reading that is harder on the app:
 //
 //   - A channel is named by its id alone.
 //   - A thread_ts must be that of a message in the channel.
 //   - A refused post uses up one of a response URL's five.
 //   - replace_original and delete_original work only in answer to a click.
+//   - No two options of a menu have the same value.
 //   - A mention inside backticks counts as live.
 //
 // # What it leaves out

@@ -8,9 +8,9 @@ import (
 	"slices"
 )
 
-// Click presses the first button with a label, in a message or a Home tab, and
-// waits for the acknowledgement. The message may be out of date, as it is on a
-// slow client or at a double click.
+// Click presses the first button with a label, or chooses it from a menu, in a
+// message or a Home tab, and waits for the acknowledgement. The message may be
+// out of date, as it is on a slow client or at a double click.
 func (s *Server) Click(ctx context.Context, user string, m Message, label string, opts ...DeliveryOption) (*Exchange, error) {
 	for _, b := range m.Buttons() {
 		if b.Label == label {
@@ -110,6 +110,9 @@ func (s *Server) locate(d *delivery, a actor, m Message) {
 }
 
 func (b Button) wire(actionTS string) object {
+	if b.InMenu {
+		return b.wireChoice(actionTS)
+	}
 	o := object{
 		"type": "button", "action_id": b.ActionID, "block_id": b.BlockID, "action_ts": actionTS,
 		"text": object{"type": "plain_text", "text": escape.Replace(b.Label)},

@@ -25,7 +25,7 @@ type Message struct {
 	unstyled  bool // *bold* and the like in Text show as typed
 }
 
-// A Button is a button in a message.
+// A Button is a button in a message, or an option in one of its menus.
 type Button struct {
 	Label    string
 	ActionID string
@@ -33,6 +33,7 @@ type Button struct {
 	Value    string
 	URL      string
 	Style    string
+	InMenu   bool // ActionID is then the menu's
 }
 
 // An Image is an image block or element.
@@ -47,8 +48,8 @@ type Image struct {
 //
 // Markup is applied, so *bold* loses its stars and a link shows its label.
 // Entities are decoded everywhere but in rich text. Mentions read @U1 and #C1,
-// a date reads as its fallback, a button as [Label], an image as
-// [image: alt text] and a divider as ---.
+// a date reads as its fallback, a button as [Label], a menu as
+// [… One | Two], an image as [image: alt text] and a divider as ---.
 func (m Message) Visible() string { return strings.Join(m.read().lines, "\n") }
 
 // Notifies returns each live mention once, in order, from the top-level text
@@ -59,8 +60,8 @@ func (m Message) Notifies() []string { return m.read().mentions }
 // top-level text and the blocks. A bare URL hides nothing, and is left out.
 func (m Message) Links() []string { return m.read().links }
 
-// Buttons returns the buttons in reading order. Like Slack, it makes up the ids
-// that the app left out.
+// Buttons returns the buttons and the options of menus, in reading order. Like
+// Slack, it makes up the ids that the app left out.
 func (m Message) Buttons() []Button { return m.read().buttons }
 
 // Images returns the images in reading order.

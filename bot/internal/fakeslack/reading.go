@@ -102,6 +102,8 @@ func (r *reading) element(e object, blockID string) string {
 		}
 		r.buttons = append(r.buttons, b)
 		return "[" + b.Label + "]"
+	case "overflow":
+		return r.menu(e, blockID)
 	}
 	return ""
 }

@@ -145,7 +145,7 @@ func TestButtonsAlsoTwiceAndAfterARestart(t *testing.T) {
 				t.Errorf("%s was shown to the wrong people, or replaced its message", c.label)
 			}
 		}
-		if _, err := w.Slack.Click(t.Context(), rig.Bo, diagnosis, "Open in Hadoop"); err != nil {
+		if _, err := w.Slack.Click(t.Context(), rig.Bo, shared, "Open in Hadoop"); err != nil {
 			t.Error(err)
 		}
 		rig.Want(t, w.Say(rig.Bo, rig.General, "subscriptions").Visible(), "1 subscription\n")

@@ -18,8 +18,8 @@ import (
 // diagnoseShortcut is the callback id of "Diagnose this".
 const diagnoseShortcut = "diagnose"
 
-// interaction is a click on a button, or the use of a shortcut. It holds the few fields that hjob reads: the
-// library's type fails as a whole on any block that it does not know.
+// interaction is a click on a button, a choice from a menu, or the use of a shortcut. It holds the few fields that
+// hjob reads: the library's type fails as a whole on any block that it does not know.
 type interaction struct {
 	Type        string
 	CallbackID  string `json:"callback_id"`
@@ -38,7 +38,7 @@ type interaction struct {
 		ThreadTS  string `json:"thread_ts"`
 	}
 	Message json.RawMessage
-	Actions []struct{ Value string }
+	Actions []blockkit.Action
 }
 
 func (i interaction) caller() commands.Caller {
@@ -81,7 +81,7 @@ func (a *App) takeInteraction(payload []byte) error {
 	case i.Type == string(slack.InteractionTypeMessageAction) && i.CallbackID == diagnoseShortcut:
 		t.do = func(ctx context.Context) error { return a.diagnoseMessage(ctx, i) }
 	case i.Type == string(slack.InteractionTypeBlockActions) && len(i.Actions) > 0:
-		button, runsVerb := blockkit.Pressed(i.Actions[0].Value)
+		button, runsVerb := i.Actions[0].Button()
 		if !runsVerb {
 			return nil
 		}
@@ -116,7 +116,7 @@ func (a *App) press(ctx context.Context, button reply.Button, i interaction) err
 
 // shareOnce keeps a double click from posting twice. A share that fails can be tried again.
 func (a *App) shareOnce(ctx context.Context, request commands.Request, i interaction) error {
-	click := fmt.Sprintf("share %s %s %s %s", i.User.ID, i.Channel.ID, i.Container.MessageTS, i.Actions[0].Value)
+	click := fmt.Sprintf("share %s %s %s %v", i.User.ID, i.Channel.ID, i.Container.MessageTS, i.Actions[0])
 	if !a.seen.first(click) {
 		repeat := reply.Message("You have already shared that here.")
 		return a.workspace.answer(ctx, repeat, a.workspace.privately(i.answerTo()))

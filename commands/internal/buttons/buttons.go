@@ -56,13 +56,14 @@ func Subscribe(name string) reply.Button {
 	}
 }
 
-// Mutes returns a button for each usual length of a mute.
-func Mutes(name string) []reply.Button {
-	selector := syntax.Exactly(name)
-	return []reply.Button{
-		{Label: "Mute 1 day", Verb: "mute", Args: []string{selector, "1d"}},
-		{Label: "Mute 1 week", Verb: "mute", Args: []string{selector, "7d"}},
-	}
+// MuteDay silences a name's alerts for a day.
+func MuteDay(name string) reply.Button {
+	return reply.Button{Label: "Mute 1 day", Verb: "mute", Args: []string{syntax.Exactly(name), "1d"}}
+}
+
+// MuteWeek silences a name's alerts for a week.
+func MuteWeek(name string) reply.Button {
+	return reply.Button{Label: "Mute 1 week", Verb: "mute", Args: []string{syntax.Exactly(name), "7d"}}
 }
 
 // Unmute ends a mute. Everyone is the value that the mute had for that flag.

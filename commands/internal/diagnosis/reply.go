@@ -8,14 +8,17 @@ import (
 
 	"github.com/hjob-project/hjob/analyzer"
 	"github.com/hjob-project/hjob/analyzer/units"
-	"github.com/hjob-project/hjob/commands/internal/buttons"
 	"github.com/hjob-project/hjob/commands/internal/charts"
 	"github.com/hjob-project/hjob/commands/internal/words"
 	"github.com/hjob-project/hjob/commands/reply"
 )
 
-// mostFindings is how many findings a reply shows without its details.
-const mostFindings = 2
+const (
+	// mostFindings is how many findings a reply shows without its details.
+	mostFindings = 2
+	// mostAboveIndicators keeps the indicators near the top of the details, since a long message loses its end.
+	mostAboveIndicators = 4
+)
 
 // View is who reads the reply, and how much they asked for.
 type View struct {
@@ -48,7 +51,8 @@ func (c *Case) Reply(view View) reply.Reply {
 	w.out.Add(reply.Headline, verdict.text)
 	w.addStanding()
 	w.addWhatIf()
-	for place, finding := range shown {
+	leading := min(len(shown), mostAboveIndicators)
+	for place, finding := range shown[:leading] {
 		w.addFinding(finding, verdict.states(place, finding))
 	}
 	w.addOutlook()
@@ -57,7 +61,13 @@ func (c *Case) Reply(view View) reply.Reply {
 		w.out.Add(reply.Detail, c.BetterHour+".")
 	}
 	w.addIndicators()
-	w.addUse()
+	for _, finding := range shown[leading:] {
+		w.addFinding(finding, false)
+	}
+	// A terminal has room for these figures. On a phone they would push the buttons off the screen.
+	if view.Details || view.Terminal {
+		w.addUse()
+	}
 	if view.Timeline {
 		w.out.AddChart(charts.Timeline(c.Job, c.Now))
 	}
@@ -223,32 +233,19 @@ func allTasksOf(stage analyzer.Stage) string {
 	return tasks
 }
 
-// addIndicators lists the flagged ones, and the others as small print.
-func (w *writer) addIndicators() {
-	byStatus := map[analyzer.Status][]analyzer.Indicator{}
-	for _, indicator := range w.Indicators {
-		byStatus[indicator.Status] = append(byStatus[indicator.Status], indicator)
-	}
-	flagged := byStatus[analyzer.Flagged]
-	ok := byStatus[analyzer.OK]
-	skipped := byStatus[analyzer.Skipped]
-	w.out.Addf(reply.Heading, "Indicators: %d flagged, %d ok, %d skipped", len(flagged), len(ok), len(skipped))
-	table := w.out.AddTable()
-	table.Minor = len(ok) + len(skipped)
-	for _, indicator := range slices.Concat(flagged, ok, skipped) {
-		table.Row(indicator.ID, string(indicator.Status), indicator.Detail)
-	}
-}
-
+// addLeftOut says where the rest is. A Details button needs no words, unless it holds more findings.
 func (w *writer) addLeftOut(findings int) {
-	if findings == 0 {
-		return
+	hasButton := w.Known && !w.view.Terminal
+	smaller := units.Plural(findings, "smaller finding")
+	switch {
+	case w.view.Details:
+	case hasButton && findings > 0:
+		w.out.Addf(reply.Note, "%s: see Details.", smaller)
+	case findings > 0:
+		w.out.Addf(reply.Note, "%s: see --details, which also lists every indicator.", smaller)
+	case !hasButton:
+		w.out.Add(reply.Note, "--details lists every indicator.")
 	}
-	where := "--details"
-	if w.Known && !w.view.Terminal {
-		where = "Details" // the button
-	}
-	w.out.Addf(reply.Note, "%s: see %s.", units.Plural(findings, "smaller finding"), where)
 }
 
 // addGaps says what hjob could not see.
@@ -261,45 +258,4 @@ func (w *writer) addGaps() {
 			"so it gives no tuning advice and cannot tell a stall once the job runs.", w.Job.Engine)
 	}
 	w.out.Add(reply.Note, strings.Join(w.gaps(), " "))
-}
-
-func (w *writer) buttons() []reply.Button {
-	id := w.Job.DisplayID()
-	var all []reply.Button
-	if !w.view.Details {
-		all = append(all, buttons.Details(id))
-	}
-	if running := w.runningSibling(); running != nil {
-		all = append(all, buttons.NamedDetails(words.Title(running), running.DisplayID()))
-	}
-	if w.hasLog() {
-		all = append(all, buttons.Log(id))
-	}
-	if w.slowerThanUsual() {
-		all = append(all, buttons.WhySlower(id))
-	}
-	if len(w.History) > 0 {
-		all = append(all, buttons.History(id))
-	}
-	if series := w.Job.Series; series.NoBaseline == "" {
-		all = append(all, buttons.Subscribe(series.Name))
-		all = append(all, buttons.Mutes(series.Name)...)
-	}
-	if w.view.Shareable {
-		all = append(all, buttons.Share(id))
-	}
-	if w.Link != "" {
-		all = append(all, buttons.OpenInHadoop(w.Link))
-	}
-	if len(w.Findings) > 0 {
-		all = append(all, buttons.NotUseful(w.Findings[0].Rule, id))
-	}
-	return all
-}
-
-// slowerThanUsual is true from a tenth over the usual time, below which a comparison would show only noise.
-func (w *writer) slowerThanUsual() bool {
-	usual, known := w.usual()
-	duration, _ := w.Job.Duration(w.Now)
-	return known && duration > usual+usual/10
 }
