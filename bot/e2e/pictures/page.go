@@ -31,7 +31,7 @@ type element struct {
 	Text     text
 	Elements []element
 	URL      string
-	Style    struct{ Bold bool }
+	Style    style
 	User     string              `json:"user_id"`
 	Group    string              `json:"usergroup_id"`
 	Channel  string              `json:"channel_id"`
@@ -50,6 +50,17 @@ func (t *text) UnmarshalJSON(raw []byte) error {
 		return nil
 	}
 	return json.Unmarshal(raw, (*string)(t))
+}
+
+// style is an object for text, and for a list a word that the page does not need.
+type style struct{ Bold bool }
+
+func (s *style) UnmarshalJSON(raw []byte) error {
+	var flags map[string]bool
+	if json.Unmarshal(raw, &flags) == nil {
+		s.Bold = flags["bold"]
+	}
+	return nil
 }
 
 // Page returns HTML with the screens side by side.

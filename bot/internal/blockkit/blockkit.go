@@ -44,7 +44,7 @@ func Render(r reply.Reply, options Options) Message {
 		return Message{Text: asText(r)}
 	}
 	text := notification(r)
-	room := room{textBytes: maxText, rows: 200, blocks: len(r.Blocks)}
+	room := room{lists: true, textBytes: maxText, rows: 200, blocks: len(r.Blocks)}
 	for {
 		blocks := write(r, options, room)
 		if fits(blocks) {
@@ -81,9 +81,10 @@ func fits(blocks []slack.Block) bool {
 
 // room is how much of a reply is written.
 type room struct {
-	textBytes int // of each text
-	rows      int // of each table
-	blocks    int // from the start
+	lists     bool // tables are lists, whose wrapped lines are indented, at some forty bytes a row
+	textBytes int  // of each text
+	rows      int  // of each table
+	blocks    int  // from the start
 }
 
 // shrink gives up a little of what is missed least. It reports false when there is no more to give.
@@ -93,6 +94,8 @@ func (r *room) shrink() bool {
 		shortTable = 8
 	)
 	switch {
+	case r.lists:
+		r.lists = false
 	case r.textBytes > shortText:
 		r.textBytes /= 2
 	case r.rows > shortTable:

@@ -1,7 +1,6 @@
 package blockkit
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/slack-go/slack"
@@ -99,55 +98,6 @@ func (w *writer) image(alt string) {
 	w.endRichText()
 	file := &slack.SlackFileObject{ID: w.options.ImageID}
 	w.blocks = append(w.blocks, slack.NewImageBlockSlackFile(file, plaintext.Shorten(alt, maxAlt), "", nil))
-}
-
-// table writes a row as a line, which wraps on a phone where columns would not fit.
-func (w *writer) table(table *reply.Table) {
-	columns := table.Columns()
-	firstMinor := len(table.Rows) - table.Minor
-	for i, row := range table.Rows[:min(len(table.Rows), w.room.rows)] {
-		if i < firstMinor {
-			w.row(row, columns)
-		} else {
-			w.minorRow(row)
-		}
-	}
-	w.endNotes()
-	if len(table.Rows) > 0 {
-		w.inPart = true
-	}
-	if left := len(table.Rows) - w.room.rows; left > 0 {
-		w.newLine()
-		w.text(fmt.Sprintf("… and %d more", left), false)
-	}
-}
-
-// row writes "• first  second · title third", without the cells that are empty.
-func (w *writer) row(row []reply.Span, columns []reply.Column) {
-	w.newLine()
-	w.text("• ", false)
-	w.span(row[0], true)
-	separator := "  "
-	for i := 1; i < len(row); i++ {
-		if row[i] == (reply.Span{}) {
-			continue
-		}
-		title := ""
-		if i < len(columns) && !columns[i].SelfEvident {
-			title = columns[i].Title + " "
-		}
-		w.text(separator+title, false)
-		w.span(row[i], false)
-		separator = " · "
-	}
-}
-
-func (w *writer) minorRow(row []reply.Span) {
-	var cells []string
-	for _, cell := range row[1:] {
-		cells = append(cells, cell.Text)
-	}
-	w.note(reply.Plain(row[0]) + ": " + strings.Join(cells, " · "))
 }
 
 func (w *writer) spans(spans []reply.Span, bold bool) {
