@@ -72,7 +72,7 @@ func showRules(c *call) (Result, error) {
 
 func listRules(c *call) Result {
 	var r reply.Reply
-	r.Add(reply.Headline, "Every diagnosis shows seven indicators.")
+	r.Add(reply.Headline, "Every diagnosis checks seven indicators.")
 	indicators := r.AddTable()
 	r.Add(reply.Heading, "These rules speak only when they find something")
 	others := r.AddTable()

@@ -167,7 +167,7 @@ func TestDiagnoseShowsWhatTheCollectorSampled(t *testing.T) {
 	s := newSite(t, rig.HTTPMode, "")
 	job := runLoadJob(t, byHooks)
 	s.Serve()
-	reply := s.Say(rig.Ana, rig.General, "diagnose "+job.ID).Visible()
+	reply := s.Say(rig.Ana, rig.General, "diagnose "+job.ID+" --details").Visible()
 	for _, phase := range []string{"MAP", "REDUCE"} {
 		counters := loadTaskCounters(t, job, phase, 0)
 		cores := counters["HJOB_"+phase+"_CPU_MILLICORES"] / counters["HJOB_"+phase+"_SAMPLES"] / 1000

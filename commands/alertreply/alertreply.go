@@ -114,15 +114,35 @@ func withOwners(culprit string, owners []alert.Recipient) []reply.Span {
 func (m Message) addJobAlert(r *reply.Reply, a alert.Alert) {
 	r.Add(reply.Headline, a.Headline)
 	r.Add(reply.Note, words.Dots(
-		a.JobID,
+		jobOf(a),
 		words.Optional(a.Queue != "", "queue "+a.Queue),
 		words.Optional(len(m.Clusters) > 1, a.Cluster),
 	))
+	// A failure's fix follows from its error, and its details are background. Other alerts' details lead up to
+	// their action, and a stuck task's last words can fill a screen.
+	if a.Kind == alert.Failed {
+		m.addTrouble(r, a)
+		addAction(r, a)
+		addDetails(r, a)
+		return
+	}
+	addDetails(r, a)
+	addAction(r, a)
 	m.addTrouble(r, a)
+}
+
+// jobOf keeps the id of the run before from passing for that of a run that has not started.
+func jobOf(a alert.Alert) string {
+	if a.Kind == alert.Missing && a.JobID != "" {
+		return "last run " + a.JobID
+	}
+	return a.JobID
+}
+
+func addDetails(r *reply.Reply, a alert.Alert) {
 	for _, detail := range a.Details {
 		r.Add(reply.Text, detail)
 	}
-	addAction(r, a)
 }
 
 func addAction(r *reply.Reply, a alert.Alert) {

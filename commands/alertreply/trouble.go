@@ -69,6 +69,7 @@ func (m Message) hasLog(a alert.Alert) bool {
 
 // waitsForRoom reports whether only other jobs hold an alert's job up.
 func (m Message) waitsForRoom(a alert.Alert) bool {
-	hold := m.Troubles[a.Key].Hold
-	return hold != nil && hold.Kind.Crowded()
+	trouble := m.Troubles[a.Key]
+	hasNotStarted := trouble.Job != nil && trouble.Job.State == analyzer.Waiting
+	return hasNotStarted || (trouble.Hold != nil && trouble.Hold.Kind.Crowded())
 }

@@ -53,19 +53,20 @@ func (c *Case) Reply(view View) reply.Reply {
 	w.addWhatIf()
 	leading := min(len(shown), mostAboveIndicators)
 	for place, finding := range shown[:leading] {
+		isAside := place > 0 && !givesHold(finding) && finding.Summary != ""
+		if isAside && w.isBrief() {
+			finding.Evidence = ""
+			finding.Quote = ""
+		}
 		w.addFinding(finding, verdict.states(place, finding))
 	}
 	w.addOutlook()
-	if c.BetterHour != "" {
-		w.out.Add(reply.Heading, "It takes much of a busy queue")
-		w.out.Add(reply.Detail, c.BetterHour+".")
-	}
+	w.addBetterHour(shown)
 	w.addIndicators()
 	for _, finding := range shown[leading:] {
 		w.addFinding(finding, false)
 	}
-	// A terminal has room for these figures. On a phone they would push the buttons off the screen.
-	if view.Details || view.Terminal {
+	if !w.isBrief() {
 		w.addUse()
 	}
 	if view.Timeline {
@@ -82,6 +83,9 @@ func (c *Case) Reply(view View) reply.Reply {
 	}
 	return w.out
 }
+
+// isBrief reports whether the reply is for a phone, with a Details button that leads to the rest.
+func (w *writer) isBrief() bool { return w.Known && !w.view.Terminal && !w.view.Details }
 
 // advice writes the commands in it as the reader would type them.
 func (w *writer) advice(text string) string {
@@ -141,15 +145,35 @@ func (w *writer) addFinding(finding analyzer.Finding, inVerdict bool) {
 	if w.view.Details {
 		detail += fmt.Sprintf(" (%s, %s)", finding.Rule, finding.Severity)
 	}
-	w.out.Add(reply.Detail, strings.TrimSpace(detail))
-	switch {
-	case isFailure:
-		words.AddError(&w.out, finding.Quote, w.Failure)
-	case finding.Quote != "":
+	detail = strings.TrimSpace(detail)
+	if isFailure {
+		w.addFailure(finding.Quote, detail)
+		return
+	}
+	w.out.Add(reply.Detail, detail)
+	if finding.Quote != "" {
 		w.out.AddCode(finding.Quote)
 	}
-	if isFailure && w.Failure.Logs != "" {
+}
+
+// addFailure puts the error's own words first, since people know their job's errors at a glance.
+func (w *writer) addFailure(quote, evidence string) {
+	words.AddError(&w.out, quote, w.Failure)
+	w.out.Add(reply.Detail, evidence)
+	hasLogButton := w.isBrief() && w.hasLog()
+	if w.Failure.Logs != "" && !hasLogButton {
 		w.addWayToLog()
+	}
+}
+
+// addBetterHour says nothing if a finding has given the same advice.
+func (w *writer) addBetterHour(shown []analyzer.Finding) {
+	isSaid := slices.ContainsFunc(shown, func(finding analyzer.Finding) bool {
+		return strings.Contains(finding.Action, w.BetterHour)
+	})
+	if w.BetterHour != "" && !isSaid {
+		w.out.Add(reply.Heading, "It takes much of a busy queue")
+		w.out.Add(reply.Detail, w.BetterHour+".")
 	}
 }
 
@@ -235,15 +259,14 @@ func allTasksOf(stage analyzer.Stage) string {
 
 // addLeftOut says where the rest is. A Details button needs no words, unless it holds more findings.
 func (w *writer) addLeftOut(findings int) {
-	hasButton := w.Known && !w.view.Terminal
 	smaller := units.Plural(findings, "smaller finding")
 	switch {
 	case w.view.Details:
-	case hasButton && findings > 0:
+	case w.isBrief() && findings > 0:
 		w.out.Addf(reply.Note, "%s: see Details.", smaller)
 	case findings > 0:
 		w.out.Addf(reply.Note, "%s: see --details, which also lists every indicator.", smaller)
-	case !hasButton:
+	case !w.isBrief():
 		w.out.Add(reply.Note, "--details lists every indicator.")
 	}
 }
