@@ -11,6 +11,10 @@
 // decide who is told what. Each decision is written with its messages in one
 // transaction of the store, and internal/deliver posts those.
 //
+// A generation is all that is made from one reading of the configuration. At SIGHUP,
+// reload.go makes the next one and hands the work over to it. The store, the Slack
+// app and the listeners outlast generations.
+//
 // Imports run from bot to commands to store to analyzer. The analyzer's packages,
 // apart from its two readers, do no I/O and read no clock.
 package bot

@@ -15,14 +15,14 @@ import (
 type health struct {
 	socketMode bool
 	connected  atomic.Bool
-	watchers   map[string]*watch.Watcher
+	watchers   func() map[string]*watch.Watcher // a reload replaces them
 	store      *store.Store
 	outbox     *deliver.Deliverer
 }
 
 func (h *health) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
 	lags := map[string]int64{}
-	for name, watcher := range h.watchers {
+	for name, watcher := range h.watchers() {
 		lags[name] = watcher.Lag().Milliseconds()
 	}
 	answer := map[string]any{"status": "ok", "watcher_lag_ms": lags}
@@ -47,7 +47,7 @@ func (h *health) fault() error {
 	if err := h.store.Fault(); err != nil {
 		return err
 	}
-	for _, watcher := range h.watchers {
+	for _, watcher := range h.watchers() {
 		if err := watcher.Fault(); err != nil {
 			return err
 		}

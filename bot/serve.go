@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"github.com/sirupsen/logrus"
@@ -22,60 +23,54 @@ import (
 // patience is how long work in progress gets to finish at shutdown.
 const patience = 10 * time.Second
 
-// Serve runs the Slack app, the watchers and the outbox until ctx ends.
+// Serve runs the Slack app, the watchers and the outbox until ctx ends, and reloads when process says so.
 // It is for hjob's own command, which alone can make a configuration.
 func Serve(ctx context.Context, c *config.Config, process config.Process) (err error) {
 	s := &server{config: c, process: process, figures: metrics.New()}
-	if err := s.checkConfig(); err != nil {
-		return err
-	}
-	s.env, err = c.Env(process, s.figures)
+	first, err := s.newGeneration(c)
 	if err != nil {
 		return err
 	}
-	s.env.Store, err = store.Open(c.Store.Path)
+	s.store, err = store.Open(c.Store.Path)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, s.env.Store.Close()) }()
+	defer func() { err = errors.Join(err, s.store.Close()) }()
 
 	if err := s.meetSlack(ctx); err != nil {
 		return err
 	}
-	s.wire()
+	s.wire(first)
 	return s.run(ctx)
 }
 
 // server is the parts of a running hjob.
 type server struct {
-	config  *config.Config
+	config  *config.Config // as at the start; it serves only for the settings that need a restart
 	process config.Process
 	figures *metrics.Metrics
-	env     *commands.Env
+	store   *store.Store
 
-	workspace    *slackapp.Workspace
-	app          *slackapp.App
-	outbox       *deliver.Deliverer
-	watchOptions watch.Options
-	watchers     []*watch.Watcher
-	health       *health
+	workspace *slackapp.Workspace
+	app       *slackapp.App
+	outbox    *deliver.Deliverer
+	health    *health
+
+	// Only a reload replaces these.
+	current atomic.Pointer[generation]
+	status  atomic.Pointer[control.Status]
 }
+
+// Env implements control.Server.
+func (s *server) Env() *commands.Env { return s.current.Load().env }
+
+// Status implements control.Server.
+func (s *server) Status() control.Status { return *s.status.Load() }
 
 // usesSlack is false only for a dry run that has no token.
 func (s *server) usesSlack() bool { return !s.process.DryRun || s.config.Slack.BotToken != "" }
 
 func (s *server) usesSocketMode() bool { return s.usesSlack() && s.config.Slack.AppToken != "" }
-
-func (s *server) checkConfig() error {
-	if len(s.config.Clusters) == 0 {
-		return errors.New("there is no [[cluster]] in the configuration. " +
-			"Write one with hjob init, or name a file with --config")
-	}
-	if s.usesSlack() {
-		return s.config.Slack.Check()
-	}
-	return nil
-}
 
 // meetSlack makes the workspace, and fails only if Slack refuses the bot token.
 func (s *server) meetSlack(ctx context.Context) error {
@@ -83,7 +78,6 @@ func (s *server) meetSlack(ctx context.Context) error {
 	if !s.usesSlack() {
 		return nil
 	}
-	s.env.Workspace = s.workspace
 	_, err := s.workspace.Identify(ctx)
 	if errors.Is(err, slackapp.ErrToken) {
 		return err
@@ -96,27 +90,18 @@ func (s *server) meetSlack(ctx context.Context) error {
 }
 
 // wire makes the app, the outbox, a watcher for each cluster and the health check. It starts none of them.
-func (s *server) wire() {
-	site := config.SiteOf(s.env)
-	s.app = slackapp.NewApp(s.workspace, s.env)
-	s.outbox = deliver.New(site, s.workspace, s.config.Watch.Suggestions, s.figures)
-	s.watchOptions = watch.Options{
-		Site:     site,
-		Settings: s.config.Watch,
-		Metrics:  s.figures,
-		Decided:  s.outbox.Wake,
-		DryRun:   s.process.DryRun,
-	}
+func (s *server) wire(first *generation) {
+	s.connect(first)
+	s.app = slackapp.NewApp(s.workspace, first.env)
+	s.outbox = deliver.New(first.site, s.workspace, first.config.Watch.Suggestions, s.figures)
+	s.addWatchers(first, nil)
+	s.current.Store(first)
+	s.noteTaken(0)
 	s.health = &health{
 		socketMode: s.usesSocketMode(),
-		watchers:   map[string]*watch.Watcher{},
-		store:      s.env.Store,
+		watchers:   func() map[string]*watch.Watcher { return s.current.Load().watchers },
+		store:      s.store,
 		outbox:     s.outbox,
-	}
-	for _, cluster := range s.env.Clusters {
-		watcher := watch.New(cluster, s.watchOptions)
-		s.watchers = append(s.watchers, watcher)
-		s.health.watchers[cluster.Name()] = watcher
 	}
 }
 
@@ -147,14 +132,14 @@ func (s *server) run(ctx context.Context) error {
 	defer appClosed()
 
 	if s.process.Mount != nil {
-		s.process.Mount(s.routes(), control.Handler(s.env))
+		s.process.Mount(s.routes(), control.Handler(s))
 	} else {
 		web, socket, err := s.listen()
 		if err != nil {
 			return err
 		}
 		start(func() error { return serveHTTP(untilAppCloses, web, s.routes(), webReadTimeout) })
-		start(func() error { return serveHTTP(ctx, socket, control.Handler(s.env), noReadTimeout) })
+		start(func() error { return serveHTTP(ctx, socket, control.Handler(s), noReadTimeout) })
 		s.process.Log.WithFields(logrus.Fields{
 			"listen":      web.Addr().String(),
 			"socket_mode": s.usesSocketMode(),
@@ -162,7 +147,7 @@ func (s *server) run(ctx context.Context) error {
 		}).Info("hjob is serving")
 	}
 	start(func() error {
-		watch.Run(ctx, s.watchers, s.watchOptions, s.config.Store.Retention.D())
+		s.workAndReload(ctx)
 		return nil
 	})
 	start(func() error {
@@ -171,12 +156,6 @@ func (s *server) run(ctx context.Context) error {
 		appClosed()
 		return nil
 	})
-	if !s.process.DryRun {
-		start(func() error {
-			s.outbox.Run(ctx)
-			return nil
-		})
-	}
 	if s.usesSocketMode() {
 		start(func() error { return s.app.RunSocket(ctx, s.health.connected.Store) })
 	}

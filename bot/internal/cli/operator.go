@@ -23,31 +23,20 @@ import (
 // The verbs that only a terminal has.
 
 func (in *invocation) serve() error {
+	// SIGHUP is caught from before the file is read until the process ends, since it would otherwise end it.
+	// One that comes during the start or a reload is kept, and any number of them make one more reload.
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP)
 	c, err := in.config()
 	if err != nil {
 		return err
 	}
-	log := c.Logger(in.Stderr)
-	stop := onHangUp(func() {
-		log.Warn("got SIGHUP, and going on as before: hjob reads its configuration only when it starts")
+	return bot.Serve(in.ctx, c, config.Process{
+		Log:     c.Logger(in.Stderr),
+		DryRun:  in.isSet("dry-run"),
+		Hangups: hangups,
+		Reread:  func() (*config.Config, error) { return c.Reread(in.Getenv) },
 	})
-	defer stop()
-	return bot.Serve(in.ctx, c, config.Process{Log: log, DryRun: in.isSet("dry-run")})
-}
-
-// onHangUp calls do at each SIGHUP, which would otherwise end the process, until stop is called.
-func onHangUp(do func()) (stop func()) {
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, syscall.SIGHUP)
-	go func() {
-		for range signals {
-			do()
-		}
-	}()
-	return func() {
-		signal.Stop(signals)
-		close(signals)
-	}
 }
 
 func (in *invocation) demo() error {
@@ -143,7 +132,7 @@ func (in *invocation) examine() doctor.Report {
 		}
 		return fetch[commands.StoreCheck](in.ctx, b, commands.Request{Verb: "check-store"})
 	}
-	return doctor.Examine(in.ctx, c, b.env, checkStore)
+	return doctor.Examine(in.ctx, c, b.env, b.server, checkStore)
 }
 
 func (in *invocation) manifest() error {

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"io"
 	"net/http"
+	"os"
+	"slices"
 	"time"
 
 	"github.com/sirupsen/logrus"
@@ -14,11 +16,15 @@ import (
 	"github.com/hjob-project/hjob/commands"
 )
 
-// Process is what a run of hjob has beside its settings. Only Log is needed: the rest
+// Process is what a run of hjob has beside its settings. Only Log is needed. Those from Hadoop on
 // stand in for the outside, so that the whole of it can run on fake time with no sockets.
 type Process struct {
 	Log    logrus.FieldLogger
 	DryRun bool // log alerts, and send none
+
+	// At each of Hangups, serve takes the configuration that Reread returns. Without them it never reloads.
+	Hangups <-chan os.Signal
+	Reread  func() (*Config, error)
 
 	Hadoop, Slack http.RoundTripper
 	Now           func() time.Time
@@ -62,18 +68,32 @@ func (c *Config) Env(p Process, m *metrics.Metrics) (*commands.Env, error) {
 func (c *Config) Logger(out io.Writer) *logrus.Logger {
 	log := logrus.New()
 	log.Out = out
-	log.Level, _ = logrus.ParseLevel(c.Log.Level)
+	c.SetUpLog(log)
+	return log
+}
+
+// SetUpLog gives a logger the configured level and format. It may be in use.
+// It goes on hiding the secrets that it hid before, which work in progress may still have.
+func (c *Config) SetUpLog(log *logrus.Logger) {
+	level, _ := logrus.ParseLevel(c.Log.Level)
 	// Without colours, logrus quotes every value, so other people's text cannot forge a line.
 	format := discreet{Formatter: &logrus.TextFormatter{DisableColors: true, FullTimestamp: true}}
 	if c.Log.Format == "json" {
 		format.Formatter = &logrus.JSONFormatter{}
 	}
-	format.secrets = []string{c.Slack.BotToken, c.Slack.AppToken, c.Slack.SigningSecret}
+	secrets := []string{c.Slack.BotToken, c.Slack.AppToken, c.Slack.SigningSecret}
 	for _, cluster := range c.Clusters {
-		format.secrets = append(format.secrets, cluster.Password)
+		secrets = append(secrets, cluster.Password)
 	}
-	log.Formatter = format
-	return log
+	if earlier, ok := log.Formatter.(discreet); ok {
+		secrets = append(secrets, earlier.secrets...)
+	}
+	// One that starts with another comes first, or its end would be left showing.
+	slices.Sort(secrets)
+	slices.Reverse(secrets)
+	format.secrets = slices.Compact(secrets)
+	log.SetFormatter(format)
+	log.SetLevel(level)
 }
 
 // discreet is a last defence, against a library's error that quotes what it was given.

@@ -40,6 +40,8 @@ type Config struct {
 	CommandSettings
 
 	Path string // not a setting; empty when there is no file
+
+	fromEnvironment []string // the keys whose values are variables'
 }
 
 // HTTP is the [http] table.
@@ -88,6 +90,15 @@ func Load(flag string, getenv Getenv) (*Config, error) {
 	return c, nil
 }
 
+// Reread loads the same file again. It never falls back on another.
+func (c *Config) Reread(getenv Getenv) (*Config, error) {
+	// Opening a pipe for a second time would wait for ever.
+	if info, err := os.Stat(c.Path); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("the configuration %s is not a plain file, so it cannot be read again", c.Path)
+	}
+	return Load(c.Path, getenv)
+}
+
 // findFile returns the path of the configuration, or nothing if there is none.
 func findFile(flag string, getenv Getenv) string {
 	if named := cmp.Or(flag, getenv("HJOB_CONFIG")); named != "" {
@@ -133,25 +144,36 @@ func (c *Config) readFile() error {
 
 // readSecrets lets the environment win over the file.
 func (c *Config) readSecrets(getenv Getenv) {
-	override := func(setting *string, variable string) {
+	override := func(key string, setting *string, variable string) {
+		if getenv(variable) != "" {
+			c.fromEnvironment = append(c.fromEnvironment, key)
+		}
 		*setting = strings.TrimSpace(cmp.Or(getenv(variable), *setting))
 	}
-	override(&c.Slack.BotToken, "SLACK_BOT_TOKEN")
-	override(&c.Slack.AppToken, "SLACK_APP_TOKEN")
-	override(&c.Slack.SigningSecret, "SLACK_SIGNING_SECRET")
+	override("slack.bot_token", &c.Slack.BotToken, "SLACK_BOT_TOKEN")
+	override("slack.app_token", &c.Slack.AppToken, "SLACK_APP_TOKEN")
+	override("slack.signing_secret", &c.Slack.SigningSecret, "SLACK_SIGNING_SECRET")
 }
 
-// resolvePaths expands "~/", and takes a relative path to start at the configuration's own folder.
-func (c *Config) resolvePaths(home string) {
+// paths returns the settings that name a file.
+func (c *Config) paths() []*string {
 	paths := []*string{&c.Store.Path}
 	for i := range c.Clusters {
 		cluster := &c.Clusters[i]
 		kerberos := &cluster.Kerberos
-		kerberos.TicketCache = strings.TrimPrefix(kerberos.TicketCache, "FILE:")
 		paths = append(paths, &cluster.CAFile, &cluster.CertFile, &cluster.KeyFile)
 		paths = append(paths, &kerberos.Keytab, &kerberos.TicketCache, &kerberos.Config)
 	}
-	for _, path := range paths {
+	return paths
+}
+
+// resolvePaths expands "~/", and takes a relative path to start at the configuration's own folder.
+func (c *Config) resolvePaths(home string) {
+	for i := range c.Clusters {
+		kerberos := &c.Clusters[i].Kerberos
+		kerberos.TicketCache = strings.TrimPrefix(kerberos.TicketCache, "FILE:")
+	}
+	for _, path := range c.paths() {
 		if inHome, ok := strings.CutPrefix(*path, "~/"); ok && home != "" {
 			*path = filepath.Join(home, inHome)
 		} else if *path != "" && !filepath.IsAbs(*path) {

@@ -33,18 +33,25 @@ func (p pieces) Write(output []byte) (int, error) {
 	return len(output), p.Encode(struct{ Output []byte }{Output: output})
 }
 
-// Handler runs requests in env.
-func Handler(env *commands.Env) http.Handler {
-	mux := http.NewServeMux()
+// Server is a running hjob serve. What it returns changes with a reload.
+type Server interface {
+	Env() *commands.Env
+	Status() Status
+}
+
+// Handler runs each request with the configuration that is in force when it comes.
+func Handler(server Server) http.Handler {
+	mux := StatusHandler(server)
 	mux.HandleFunc("POST /run", func(w http.ResponseWriter, r *http.Request) {
 		encoder := json.NewEncoder(w)
-		answer, err := run(env, r, pieces{encoder})
+		answer, err := run(server.Env(), r, pieces{encoder})
 		if err != nil {
 			answer = response{Error: err.Error(), Usage: errors.As(err, new(commands.UsageError))}
 		}
 		_ = encoder.Encode(answer)
 	})
 	mux.HandleFunc("GET /backup", func(w http.ResponseWriter, _ *http.Request) {
+		env := server.Env()
 		if err := env.Store.Backup(w); err != nil {
 			env.Log.WithError(err).Error("a backup failed")
 			panic(http.ErrAbortHandler) // so that half a copy is not taken for a whole one
@@ -91,14 +98,14 @@ func Dial(storePath string) *Client {
 	return nil
 }
 
-func (c *Client) call(ctx context.Context, method, path string, body []byte, read func(io.Reader) error) error {
+func (c *Client) call(ctx context.Context, method, path string, body []byte, read func(*http.Response) error) error {
 	req, err := http.NewRequestWithContext(ctx, method, "http://hjob"+path, bytes.NewReader(body))
 	if err != nil {
 		return err
 	}
 	resp, err := c.http.Do(req)
 	if err == nil {
-		err = errors.Join(read(resp.Body), resp.Body.Close())
+		err = errors.Join(read(resp), resp.Body.Close())
 	}
 	if err != nil && ctx.Err() == nil {
 		return fmt.Errorf("hjob serve, which holds the store, did not finish answering: %w", err)
@@ -118,8 +125,8 @@ func (c *Client) Run(ctx context.Context, request commands.Request) (commands.Re
 	}
 	var answer response
 	var outErr error
-	err = c.call(ctx, http.MethodPost, path, body, func(r io.Reader) error {
-		responses := json.NewDecoder(r)
+	err = c.call(ctx, http.MethodPost, path, body, func(resp *http.Response) error {
+		responses := json.NewDecoder(resp.Body)
 		for outErr == nil {
 			answer = response{}
 			if err := responses.Decode(&answer); err != nil || answer.Output == nil {
@@ -143,8 +150,8 @@ func (c *Client) Run(ctx context.Context, request commands.Request) (commands.Re
 
 // Backup copies the server's store to w.
 func (c *Client) Backup(ctx context.Context, w io.Writer) error {
-	return c.call(ctx, http.MethodGet, "/backup", nil, func(r io.Reader) error {
-		_, err := io.Copy(w, r)
+	return c.call(ctx, http.MethodGet, "/backup", nil, func(resp *http.Response) error {
+		_, err := io.Copy(w, resp.Body)
 		return err
 	})
 }

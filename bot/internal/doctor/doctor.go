@@ -15,6 +15,7 @@ import (
 
 	"github.com/hjob-project/hjob/analyzer/units"
 	"github.com/hjob-project/hjob/bot/internal/config"
+	"github.com/hjob-project/hjob/bot/internal/control"
 	"github.com/hjob-project/hjob/commands"
 	"github.com/hjob-project/hjob/commands/reply"
 )
@@ -65,8 +66,10 @@ func Unconfigured(err error) Report {
 // StoreReader looks into the store, directly or through hjob serve.
 type StoreReader func() (commands.StoreCheck, error)
 
-// Examine runs every check.
-func Examine(ctx context.Context, c *config.Config, env *commands.Env, readStore StoreReader) Report {
+// Examine runs every check. Server is the hjob serve that holds the store, or nil.
+func Examine(
+	ctx context.Context, c *config.Config, env *commands.Env, server *control.Client, readStore StoreReader,
+) Report {
 	switch {
 	case c.Path == "":
 		return Unconfigured(errors.New("there is none: not --config, HJOB_CONFIG, ./hjob.toml or hjob/hjob.toml " +
@@ -77,6 +80,7 @@ func Examine(ctx context.Context, c *config.Config, env *commands.Env, readStore
 	}
 	var r Report
 	r.add("configuration", passed, "%s", c.Path)
+	r.checkServe(ctx, c, server)
 	for _, cluster := range env.Clusters {
 		r.checkCluster(ctx, cluster, env.Now)
 	}

@@ -17,7 +17,10 @@ type Metrics struct {
 	Live, Backlog                        *prometheus.GaugeVec
 	Duplicates                           prometheus.Counter
 
+	Reloaded, ReloadedAt, AwaitingRestart prometheus.Gauge
+
 	registry *prometheus.Registry
+	lags     *lags
 }
 
 // New returns metrics that start at zero.
@@ -31,8 +34,11 @@ func New() *Metrics {
 	gauge := func(name, help string, labels ...string) *prometheus.GaugeVec {
 		return with.NewGaugeVec(prometheus.GaugeOpts{Name: name, Help: help}, labels)
 	}
+	watchers := &lags{}
+	registry.MustRegister(watchers)
 	return &Metrics{
 		registry: registry,
+		lags:     watchers,
 		Requests: counter("hjob_hadoop_requests_total", "Requests to Hadoop.", "cluster", "server", "outcome"),
 		Recorded: counter("hjob_runs_recorded_total", "Finished runs that the watcher has stored.", "cluster"),
 		Alerts:   counter("hjob_alerts_total", "Alerts decided: queued or withheld.", "kind", "outcome"),
@@ -42,16 +48,13 @@ func New() *Metrics {
 			"Messages posted again because an earlier post may not have arrived.").WithLabelValues(),
 		Live:    gauge("hjob_live_jobs", "Waiting and running jobs.", "cluster"),
 		Backlog: gauge("hjob_backlog_jobs", "Finished jobs that have yet to be recorded.", "cluster"),
+		Reloaded: gauge("hjob_config_last_reload_successful",
+			"0 if the last reload of the configuration was refused, and else 1.").WithLabelValues(),
+		ReloadedAt: gauge("hjob_config_last_reload_success_timestamp_seconds",
+			"When the configuration was last read and taken.").WithLabelValues(),
+		AwaitingRestart: gauge("hjob_config_settings_awaiting_restart",
+			"Settings that had changed at that time, and need a restart.").WithLabelValues(),
 	}
-}
-
-// WatchLag reports how long ago a cluster was last seen, worked out at each scrape.
-func (m *Metrics) WatchLag(cluster string, seconds func() float64) {
-	promauto.With(m.registry).NewGaugeFunc(prometheus.GaugeOpts{
-		Name:        "hjob_watcher_lag_seconds",
-		Help:        "Time since the watcher last listed the cluster's live jobs.",
-		ConstLabels: prometheus.Labels{"cluster": cluster},
-	}, seconds)
 }
 
 // Outbox reports the messages that are due and the age of the oldest, worked out at each scrape.

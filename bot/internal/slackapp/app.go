@@ -14,7 +14,7 @@ import (
 // App answers people in Slack. It acknowledges each delivery at once, and does the work in the background.
 type App struct {
 	workspace *Workspace
-	env       *commands.Env
+	env       *environment
 
 	ctx     context.Context // ends the work in progress
 	abandon context.CancelFunc
@@ -37,7 +37,7 @@ type App struct {
 func NewApp(workspace *Workspace, env *commands.Env) *App {
 	a := &App{
 		workspace:  workspace,
-		env:        env,
+		env:        newEnvironment(env),
 		lines:      map[alert.Recipient]*line{},
 		seen:       memo[struct{}]{life: repeatWindow},
 		notified:   memo[struct{}]{life: noticeWindow},

@@ -59,6 +59,7 @@ func (p *pass) restore(tx *store.Tx, seen time.Time) {
 
 	live := map[analyzer.JobID]*tracked{}
 	for _, watched := range tx.AllWatched(name) {
+		p.reviewLongLived(watched.Job)
 		live[watched.Job.ID] = &tracked{
 			Watched:  watched,
 			costs:    p.cluster.Costs(watched.Job),
