@@ -41,6 +41,8 @@ type Request struct {
 	Text string `json:",omitempty"`
 	// Jobs are those that the terminal has read from files. For compare they stand in, in order, for empty Args.
 	Jobs []*analyzer.Job `json:",omitempty"`
+	// Baseline is what the terminal has read from the file of diagnose --baseline.
+	Baseline []*analyzer.Job `json:",omitempty"`
 	// Trial is the settings that a backtest tries, in place of those that are in force.
 	Trial *Trial `json:",omitempty"`
 	// Out, if set, takes a list of runs that the flag "csv" or "json" asks for, as it is read.

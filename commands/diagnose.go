@@ -22,6 +22,9 @@ func diagnoseVerb() Verb {
 			{Name: "details", Help: "show every finding, the main counters and the task timeline"},
 			{Name: "job", Value: "ID", Help: "which run, when the output or the Tez session has several"},
 			executorsFlag,
+			failOnFlag,
+			baselineFlag,
+			toleranceFlag,
 			clusterFlag,
 			pngFlag,
 		},
@@ -31,6 +34,10 @@ func diagnoseVerb() Verb {
 
 func diagnose(c *call) (Result, error) {
 	executors, err := c.executors()
+	if err != nil {
+		return Result{}, err
+	}
+	check, err := newPipelineCheck(c)
 	if err != nil {
 		return Result{}, err
 	}
@@ -44,6 +51,9 @@ func diagnose(c *call) (Result, error) {
 	if err := examine(c, subject); err != nil {
 		return Result{}, err
 	}
+	if err := check.run(subject); err != nil {
+		return Result{}, err
+	}
 	if executors > 0 {
 		subject.WhatIf = new(rules.WithExecutors(subject.Job, executors))
 	}
@@ -55,7 +65,7 @@ func diagnose(c *call) (Result, error) {
 		NameCluster: len(c.Clusters) > 1,
 		Zone:        c.clock.Zone,
 	}
-	return Result{Data: subject.Data(), Reply: subject.Reply(view)}, nil
+	return Result{Data: check.data(subject.Data()), Reply: subject.Reply(view)}, nil
 }
 
 // examine runs the rules, with the job's history and stall clock from the store.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"slices"
 	"time"
 
 	"github.com/hjob-project/hjob/analyzer"
@@ -41,7 +42,7 @@ func (in *invocation) ask() error {
 	defer b.close()
 	showsTimeline := in.isSet("details") || in.flags["png"] != ""
 	if b.server != nil && !showsTimeline {
-		for _, job := range request.Jobs {
+		for _, job := range slices.Concat(request.Jobs, request.Baseline) {
 			dropLongTaskLists(job)
 		}
 	}
@@ -52,6 +53,9 @@ func (in *invocation) ask() error {
 	}
 	if err != nil || result.Written {
 		return err
+	}
+	if in.has("fail-on") {
+		return in.printAndJudge(result)
 	}
 	return in.print(result)
 }
@@ -71,7 +75,7 @@ func (in *invocation) request(c *config.Config) (commands.Request, error) {
 	var err error
 	switch in.verb.Name {
 	case "diagnose":
-		err = in.readForDiagnose(c, &request)
+		err = in.readForPipeline(c, &request)
 	case "compare":
 		err = in.readForCompare(c, &request)
 	case "backtest":
@@ -83,14 +87,17 @@ func (in *invocation) request(c *config.Config) (commands.Request, error) {
 // dropLongTaskLists makes a job small enough to send. Its gains then come from each stage's summary of its tasks.
 func dropLongTaskLists(job *analyzer.Job) {
 	const mostTasks = 50_000
-	tasks := 0
-	for _, stage := range job.Stages() {
-		tasks += len(stage.Tasks)
-	}
-	if tasks <= mostTasks {
+	if tasksOf(job) <= mostTasks {
 		return
 	}
 	for _, stage := range job.Stages() {
 		stage.Tasks = nil
 	}
+}
+
+func tasksOf(job *analyzer.Job) (tasks int) {
+	for _, stage := range job.Stages() {
+		tasks += len(stage.Tasks)
+	}
+	return tasks
 }

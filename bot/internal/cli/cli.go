@@ -43,9 +43,10 @@ const (
 	statusDone       = 0
 	statusFailed     = 1
 	statusWrongUsage = 2
+	statusFailOnMet  = 3
 )
 
-// Run returns the exit status: 0 done, 1 failed, 2 wrong usage.
+// Run returns the exit status: 0 done, 1 failed, 2 wrong usage, 3 --fail-on is met.
 func (m Main) Run(ctx context.Context, args []string) int {
 	root := m.commandTree(ctx)
 	root.SetArgs(append([]string{}, args...)) // nil would mean the process's own
@@ -57,6 +58,8 @@ func (m Main) Run(ctx context.Context, args []string) int {
 		err = errors.New("interrupted")
 	case errors.Is(err, errReported):
 		return statusFailed
+	case errors.Is(err, errFailOnMet):
+		return statusFailOnMet
 	}
 	for line := range strings.Lines(err.Error()) {
 		m.say("hjob: %s", line)
