@@ -31,6 +31,7 @@ func (s *Store) Prune(ctx context.Context, before time.Time) (deleted int, err e
 		return deleted, err
 	}
 	return deleted, s.Update(func(tx *Tx) error {
+		tx.notePruned(deleted, before)
 		tx.pruneAlerts(before)
 		tx.pruneRecords(before)
 		return nil
