@@ -2,7 +2,7 @@ package reply
 
 import "time"
 
-// Chart is the data for one picture. Exactly one of Runs, Tasks and Week is set.
+// Chart is the data for one picture. Exactly one of Runs, Tasks, Week and Weeks is set.
 type Chart struct {
 	Title string
 	Alt   string // says in words what the picture shows
@@ -16,6 +16,15 @@ type Chart struct {
 	InputTasks, ShuffleTasks string `json:",omitempty"`
 
 	Week *[7][24]float64 `json:",omitempty"` // load from 0 to 1 from Monday; negative where unknown
+
+	Weeks []WeekOfUse `json:",omitempty"` // oldest first, with none left out
+}
+
+// WeekOfUse is a bar in a chart of what was reserved. The use of what is neither Used nor Wasted is unknown.
+type WeekOfUse struct {
+	End                    time.Time
+	Reserved, Used, Wasted float64
+	Partial                bool // the figures are of fewer than seven days
 }
 
 // Run is a point in a chart of durations.

@@ -57,6 +57,8 @@ func PNG(chart *reply.Chart) (png []byte, err error) {
 		key = drawTasks(p, chart)
 	case chart.Week != nil:
 		key = drawWeek(p, chart.Week)
+	case len(chart.Weeks) > 0:
+		key, err = drawUse(p, chart.Weeks)
 	default:
 		err = errors.New("the chart has no data")
 	}

@@ -22,9 +22,9 @@ func (in *invocation) print(result commands.Result) error {
 			return err
 		}
 		in.say("saved %s", path)
-		// In a terminal, a timeline is only a hint at this flag.
+		// In a terminal, a timeline or a chart of weeks is only a hint at this flag.
 		result.Reply.Blocks = slices.DeleteFunc(result.Reply.Blocks, func(block reply.Block) bool {
-			return block.Chart != nil && block.Chart.Tasks != nil
+			return block.Chart != nil && (block.Chart.Tasks != nil || block.Chart.Weeks != nil)
 		})
 	}
 	switch {
@@ -46,7 +46,7 @@ func (in *invocation) printJSON(data any) error {
 func savePNG(picture *reply.Chart, path string) error {
 	if picture == nil {
 		return errors.New("there is nothing to chart: " +
-			"that takes two runs, a job's task list, or one queue that hjob has sampled")
+			"that takes two runs, a job's task list, one queue that hjob has sampled, or runs that say what they reserved")
 	}
 	png, err := chart.PNG(picture)
 	if err != nil {
