@@ -1,19 +1,25 @@
 package commands
 
 import (
+	"errors"
+	"fmt"
 	"time"
 
+	"github.com/hjob-project/hjob/analyzer"
+	"github.com/hjob-project/hjob/analyzer/alert"
 	"github.com/hjob-project/hjob/analyzer/units"
 	"github.com/hjob-project/hjob/commands/internal/report"
+	"github.com/hjob-project/hjob/commands/internal/words"
 	"github.com/hjob-project/hjob/commands/reply"
+	"github.com/hjob-project/hjob/store"
 )
 
 func reportVerb() Verb {
 	return Verb{
 		Name:    "report",
-		Summary: "Sum up a period: the best fixes, jobs getting slower, and what advice has saved",
+		Summary: "Sum up a period: waste and its fixes, failures by cause, and jobs getting slower",
 		Group:   aboutClusters,
-		Flags:   []Flag{sinceFlag("7d"), queueFlag, clusterFlag},
+		Flags:   []Flag{sinceFlag("7d"), queueFlag, limitFlag, clusterFlag, pngFlag},
 		run:     sumUp,
 	}
 }
@@ -30,18 +36,47 @@ func (e *Env) reporterAt(now time.Time) report.Reporter {
 }
 
 func sumUp(c *call) (Result, error) {
-	since, err := c.since("7d")
-	if err != nil {
+	const usualLimit = 0 // each part then has its own
+	since, sinceErr := c.since("7d")
+	limit, limitErr := c.limit(usualLimit)
+	if err := errors.Join(sinceErr, limitErr); err != nil {
 		return Result{}, err
 	}
+	c.reporter.Limit = limit
 	summary, err := c.reporter.Gather(c.ctx, c.Store, c.scope(since))
 	if err != nil {
 		return Result{}, err
 	}
+	if err := quoteErrors(c, summary); err != nil {
+		return Result{}, err
+	}
+	return Result{Data: summary, Reply: reportReply(c, summary, since)}, nil
+}
 
+// quoteErrors adds the error text that the caller may read here.
+func quoteErrors(c *call, summary report.Report) error {
+	var claims []alert.Claim
+	err := c.Store.View(func(tx *store.Tx) error {
+		claims = tx.Audience().Claims
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	summary.Quote(func(job *analyzer.Job) bool { return c.access.MayReadErrors(job, claims, c.Clusters) })
+	return nil
+}
+
+func reportReply(c *call, summary report.Report, since time.Time) reply.Reply {
 	var r reply.Reply
 	runs := units.Plural(summary.Runs, "run")
-	r.Addf(reply.Headline, "%s%s %s; %d failed.", runs, c.inQueue(), c.clock.Period(since), summary.Failed)
+	count := fmt.Sprintf("%s%s %s; %s failed.", runs, c.inQueue(), c.clock.Period(since), units.Count(summary.Failed))
+	if verdict := summary.Usage.Verdict(); verdict != "" {
+		r.Add(reply.Headline, verdict)
+		r.Add(reply.Text, count)
+	} else {
+		r.Add(reply.Headline, count)
+	}
 	sections := summary.Sections()
 	if len(sections) == 0 && summary.Runs > 0 {
 		r.Add(reply.Text, "Nothing stands out.")
@@ -49,11 +84,23 @@ func sumUp(c *call) (Result, error) {
 	if len(summary.NotUseful) > 0 {
 		sections = append(sections, summary.VotesSection())
 	}
+	addSections(c, &r, sections...)
+	r.AddChart(summary.Usage.Chart())
+	for _, note := range summary.Usage.Notes() {
+		r.Add(reply.Note, note)
+	}
+	if summary.Runs > 0 && !summary.Usage.Total.IsKnown() {
+		r.Add(reply.Note, "Waste is not known, because none of these runs says both what it reserved and what it used.")
+	}
+	return r
+}
+
+func addSections(c *call, r *reply.Reply, sections ...report.Section) {
 	for _, section := range sections {
 		r.Add(reply.Heading, section.Heading)
-		for _, line := range section.Lines {
-			r.Add(reply.Detail, c.hint(line))
+		for i, line := range section.Lines {
+			r.AddSpans(reply.Detail, words.WithMentions(c.hint(line), section.Mentions[i])...)
+			r.AddCode(section.Code[i]...)
 		}
 	}
-	return Result{Data: summary, Reply: r}, nil
 }

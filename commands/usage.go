@@ -1,196 +1,174 @@
 package commands
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
-	"strings"
 	"time"
 
-	"github.com/hjob-project/hjob/analyzer"
 	"github.com/hjob-project/hjob/analyzer/explain"
 	"github.com/hjob-project/hjob/analyzer/units"
 	"github.com/hjob-project/hjob/commands/internal/jsonform"
 	"github.com/hjob-project/hjob/commands/internal/report"
 	"github.com/hjob-project/hjob/commands/internal/words"
 	"github.com/hjob-project/hjob/commands/reply"
-	"github.com/hjob-project/hjob/store"
 )
 
 func usageVerb() Verb {
 	byFlag := Flag{
 		Name:  "by",
 		Value: "WHAT",
-		Help:  "category, queue, user or name (default category, if any are configured, else queue)",
+		Help: "category, queue, user or name, largest first; or job or owner, most wasteful first " +
+			"(default category, if any are configured, else queue)",
 	}
+	sheetFlag := Flag{Name: "csv", Help: "write every row for a spreadsheet; in Slack, send it to you as a file"}
 	return Verb{
 		Name:    "usage",
-		Summary: "Total the core-hours and memory-hours that jobs reserved and used",
+		Summary: "Total the memory and cores that jobs reserved, used and wasted, and what that cost",
 		Group:   aboutClusters,
-		Flags:   []Flag{byFlag, sinceFlag("7d"), queueFlag, limitFlag, clusterFlag},
+		Flags:   []Flag{byFlag, sinceFlag("7d"), queueFlag, limitFlag, clusterFlag, sheetFlag, pngFlag},
 		run:     usage,
 	}
 }
 
 type usageData struct {
-	By      string           `json:"by"`
-	Since   int64            `json:"since_ms,omitempty"`
-	Total   jsonform.Usage   `json:"total"`
-	Groups  []groupData      `json:"groups"`
-	Outside []report.Outside `json:"outside"`
-}
-
-type groupData struct {
-	Name string `json:"name"`
-	jsonform.Usage
-}
-
-// totals is a period's usage, in all and by group.
-type totals struct {
-	by      string // what the groups are
-	since   time.Time
-	all     explain.Usage
-	groups  map[string]explain.Usage
-	outside []report.Outside
-
-	hasExecutors bool // some run's use is that of its executors
-	hasQueries   bool // some run is a Tez query
+	By      report.Grouping    `json:"by"`
+	Since   int64              `json:"since_ms,omitempty"`
+	Groups  []report.GroupData `json:"groups"`
+	Outside []report.Outside   `json:"outside"`
+	report.WasteData
 }
 
 func usage(c *call) (Result, error) {
-	groupings := []string{"queue", "category", "user", "name"}
-	if len(c.Settings.Categories) > 0 {
-		groupings = []string{"category", "queue", "user", "name"}
-	}
-	by, byErr := c.choice("by", groupings...)
+	wanted, wantedErr := c.breakdown()
 	since, sinceErr := c.since("7d")
-	limit, limitErr := c.limit(15)
-	if err := errors.Join(byErr, sinceErr, limitErr); err != nil {
+	if err := errors.Join(wantedErr, sinceErr); err != nil {
 		return Result{}, err
 	}
-	t, err := sumUsage(c, by, since)
+	used, err := c.reporter.Usage(c.ctx, c.Store, c.scope(since), wanted)
 	if err != nil {
 		return Result{}, err
 	}
-	shown := first(limit, t.largestFirst())
+	if c.isSet("csv") {
+		return usageAsCSV(c, used, wanted.By, since)
+	}
 	data := usageData{
-		By:      by,
-		Since:   jsonform.Instant(since),
-		Total:   jsonform.UsageOf(t.all),
-		Groups:  []groupData{},
-		Outside: t.outside,
+		By:        wanted.By,
+		Since:     jsonform.Instant(since),
+		Groups:    used.GroupsData(wanted.By, used.Groups),
+		Outside:   used.Outside,
+		WasteData: used.Data(),
 	}
-	for _, name := range shown {
-		data.Groups = append(data.Groups, groupData{Name: name, Usage: jsonform.UsageOf(t.groups[name])})
+	return Result{Data: data, Reply: usageReply(c, used, wanted.By, since)}, nil
+}
+
+// breakdown reads --by and --limit.
+func (c *call) breakdown() (report.Breakdown, error) {
+	const rowsOnScreen = 15
+	groupings := []string{"queue", "category", "user", "name", "job", "owner"}
+	if len(c.Settings.Categories) > 0 {
+		groupings = []string{"category", "queue", "user", "name", "job", "owner"}
 	}
-	return Result{Data: data, Reply: usageReply(c, t, shown)}, nil
-}
-
-func sumUsage(c *call, by string, since time.Time) (totals, error) {
-	t := totals{by: by, since: since, groups: map[string]explain.Usage{}}
-	tally := report.Tally{}
-	err := c.Store.View(func(tx *store.Tx) error {
-		return c.scope(since).EachRun(c.ctx, tx, func(job *analyzer.Job) {
-			used := explain.UsageOf(job)
-			category := explain.Categorize(job, c.Settings.Categories)
-			group := cmp.Or(groupOf(job, category, by), "unknown")
-			t.all = t.all.Plus(used)
-			t.hasExecutors = t.hasExecutors || job.Pool.Held > 0
-			t.hasQueries = t.hasQueries || job.ID.DAG > 0
-			t.groups[group] = t.groups[group].Plus(used)
-			tally.Add(category, job.Series.Name, used)
-		})
-	})
-	t.outside = tally.Outside(c.Settings.Categories)
-	return t, err
-}
-
-func groupOf(job *analyzer.Job, category, by string) string {
-	switch by {
-	case "queue":
-		// History files name a queue one way and the ResourceManager the other.
-		return strings.TrimPrefix(job.Queue, "root.")
-	case "user":
-		return job.User
-	case "name":
-		return job.Series.Name
+	by, byErr := c.choice("by", groupings...)
+	rows, limitErr := c.limit(rowsOnScreen)
+	wanted := report.Breakdown{By: report.Grouping(by), Groups: rows, Ranking: min(rows, report.WasteEntries)}
+	_, isLimited := c.Flags["limit"]
+	switch {
+	case c.isSet("csv") && !isLimited:
+		wanted.Groups = unlimited
+	case c.Caller.Data:
+		wanted.Ranking = rows
 	}
-	return category
+	return wanted, errors.Join(byErr, limitErr)
 }
 
-// largestFirst orders the groups by the memory that they reserved. Runs from CSV reserved none, so time breaks a tie.
-func (t totals) largestFirst() []string {
-	return slices.SortedFunc(maps.Keys(t.groups), func(a, b string) int {
-		return cmp.Or(
-			cmp.Compare(t.groups[b].Reserved.MiBSeconds, t.groups[a].Reserved.MiBSeconds),
-			cmp.Compare(t.groups[b].Duration, t.groups[a].Duration),
-			cmp.Compare(a, b),
-		)
-	})
-}
-
-func usageReply(c *call, t totals, shown []string) reply.Reply {
+func usageReply(c *call, used report.Usage, by report.Grouping, since time.Time) reply.Reply {
 	var r reply.Reply
-	period := c.clock.Period(t.since)
-	if t.all.Runs == 0 {
+	period := c.clock.Period(since)
+	if used.Total.Runs == 0 {
 		r.Addf(reply.Headline, "No stored run%s finished %s.", c.inQueue(), period)
-		if !t.since.IsZero() {
+		if !since.IsZero() {
 			r.Add(reply.Text, "--since all takes in older ones.")
 		}
 		return r
 	}
-	r.Addf(reply.Headline, "%s %s %s.", units.Plural(t.all.Runs, "run"), describeTotal(t.all), period)
-	for _, outside := range t.outside {
+	r.Addf(reply.Headline, "%s%s %s %s.", units.Plural(used.Total.Runs, "run"), c.inQueue(), describeTotal(used), period)
+	r.Add(reply.Text, used.Verdict())
+	for _, outside := range used.Outside {
 		r.Addf(reply.Text, "Outside its expectation: %s", outside)
 	}
-	table := r.AddColumns([]reply.Column{
-		{Title: words.Capital(t.by)},
-		{Title: "Runs", SelfEvident: true},
-		{Title: "GiB-hours"},
-		{Title: "core-hours"},
-	})
-	for _, name := range shown {
-		group := t.groups[name]
-		table.Row(
-			words.ShortName(name),
-			units.Plural(group.Runs, "run")+", "+units.Duration(group.Duration),
-			reservedAndUsed(group, group.Measured-group.OnlyCores, explain.Amount.GiBHours),
-			reservedAndUsed(group, group.Measured, explain.Amount.CoreHours),
-		)
+	if by.RanksWaste() {
+		addSections(c, &r, used.Ranking(by, used.Groups))
+	} else {
+		addUsageTable(&r, used, by)
 	}
-	if more := len(t.groups) - len(shown); more > 0 {
+	if more := used.GroupCount - len(used.Groups); more > 0 {
 		r.Addf(reply.Note, "And %d more: see --limit.", more)
 	}
-	r.Add(reply.Note, t.basis())
-	if t.hasQueries {
+	if !by.RanksWaste() {
+		addSections(c, &r, used.WasteSections()...)
+	}
+	r.AddChart(used.Chart())
+	for _, note := range used.Notes() {
+		r.Add(reply.Note, note)
+	}
+	r.Add(reply.Note, basisOf(used))
+	if used.HasQueries {
 		r.Add(reply.Note, "Tez counts by query, so what its sessions hold between queries is left out.")
 	}
 	return r
 }
 
-// basis says where the figures for use come from.
-func (t totals) basis() string {
-	if t.all.Measured == 0 {
+func addUsageTable(r *reply.Reply, used report.Usage, by report.Grouping) {
+	table := r.AddColumns([]reply.Column{
+		{Title: words.Capital(string(by))},
+		{Title: "Runs", SelfEvident: true},
+		{Title: "GiB-hours"},
+		{Title: "core-hours"},
+		{Title: "cost"},
+		{Title: "wasted"},
+	})
+	for _, group := range used.Groups {
+		waste := used.Waste(group.Sum)
+		if change := used.Change(group); change != "" {
+			waste += ", " + change
+		}
+		table.Row(
+			words.ShortName(group.Name),
+			units.Plural(group.Runs, "run")+", "+units.Duration(group.Duration),
+			reservedAndUsed(group.Usage, group.Measured-group.OnlyCores, explain.Amount.GiBHours),
+			reservedAndUsed(group.Usage, group.Measured, explain.Amount.CoreHours),
+			used.Cost(group.Sum),
+			waste,
+		)
+	}
+}
+
+// basisOf says where the figures for use come from.
+func basisOf(used report.Usage) string {
+	total := used.Total
+	if total.Measured == 0 {
 		return "Use is not known: no run has counters. " +
 			"Runs count only as reserved, and those from CSV only by their duration."
 	}
 	basis := fmt.Sprintf("Use is known for %s: sampled by the collector in %d, "+
-		"and estimated from counters in the rest. ", units.Plural(t.all.Measured, "run"), t.all.Sampled)
-	if t.hasExecutors {
+		"and estimated from counters in the rest. ", units.Plural(total.Measured, "run"), total.Sampled)
+	if used.HasExecutors {
 		basis += "For Spark, used is the time that tasks held cores, and the executors' peak memory. "
 	}
 	return basis + "Other engines' runs count only as reserved, and runs from CSV only by their duration."
 }
 
-func describeTotal(total explain.Usage) string {
-	reserved := total.Reserved
+func describeTotal(used report.Usage) string {
+	reserved := used.Total.Reserved
 	if reserved.MiBSeconds <= 0 {
-		return "took " + units.Duration(total.Duration)
+		return "took " + units.Duration(used.Total.Duration)
 	}
-	return fmt.Sprintf("reserved %s GiB-hours and %s core-hours",
+	text := fmt.Sprintf("reserved %s GiB-hours and %s core-hours",
 		words.Hours(reserved.GiBHours()), words.Hours(reserved.CoreHours()))
+	if cost := used.Cost(used.Total.Sum); cost != "" {
+		text += ", worth " + cost + ","
+	}
+	return text
 }
 
 // reservedAndUsed words a group's memory or its CPU, whichever hoursOf gives.

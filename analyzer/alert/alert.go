@@ -31,6 +31,9 @@ type Alert struct {
 	Lines    []string `json:"lines,omitempty"` // settings or commands
 	// Headings are the places in Details of a digest's headings.
 	Headings []int `json:"headings,omitempty"`
+	// Code are the places there of lines to copy, and Mentions has the people whom the line at a place names.
+	Code     []int               `json:"code,omitempty"`
+	Mentions map[int][]Recipient `json:"mentions,omitempty"`
 	// What a suggestion should gain, or an outcome did.
 	Gain          time.Duration `json:"gain,omitempty"`
 	ContainerGain time.Duration `json:"container_gain,omitempty"`

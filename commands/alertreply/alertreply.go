@@ -83,8 +83,10 @@ func addDigest(r *reply.Reply, a alert.Alert) {
 		line, marked := strings.CutPrefix(stored, olderHeadingMark)
 		if marked || slices.Contains(a.Headings, i) {
 			r.Add(reply.Heading, line)
+		} else if slices.Contains(a.Code, i) {
+			r.AddCode(strings.Split(line, "\n")...)
 		} else {
-			r.Add(reply.Detail, line)
+			r.AddSpans(reply.Detail, words.WithMentions(line, a.Mentions[i])...)
 		}
 	}
 }

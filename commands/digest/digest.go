@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/hjob-project/hjob/analyzer"
@@ -14,6 +15,7 @@ import (
 	"github.com/hjob-project/hjob/analyzer/rules"
 	"github.com/hjob-project/hjob/analyzer/units"
 	"github.com/hjob-project/hjob/commands/internal/report"
+	"github.com/hjob-project/hjob/commands/internal/words"
 	"github.com/hjob-project/hjob/store"
 )
 
@@ -58,10 +60,32 @@ func (m Maker) Make(ctx context.Context, channel alert.Recipient, due time.Time)
 		To:       []alert.Recipient{channel},
 		Headline: fmt.Sprintf("The week in this channel's queues: %s, of which %d failed.", runs, summary.Failed),
 	}
+	if verdict := summary.Usage.Verdict(); verdict != "" {
+		digest.Details = append(digest.Details, verdict)
+	}
 	for _, section := range summary.Sections() {
-		digest.Headings = append(digest.Headings, len(digest.Details))
-		digest.Details = append(digest.Details, section.Heading)
-		digest.Details = append(digest.Details, section.Lines...)
+		addSection(&digest, section)
+	}
+	if notes := summary.Usage.Notes(); len(notes) > 0 {
+		addSection(&digest, report.Section{Heading: "About these figures", Lines: notes})
 	}
 	return digest, len(digest.Details) > 0, nil
+}
+
+func addSection(digest *alert.Alert, section report.Section) {
+	digest.Headings = append(digest.Headings, len(digest.Details))
+	digest.Details = append(digest.Details, section.Heading)
+	for i, line := range section.Lines {
+		if people := section.Mentions[i]; len(people) > 0 {
+			if digest.Mentions == nil {
+				digest.Mentions = map[int][]alert.Recipient{}
+			}
+			digest.Mentions[len(digest.Details)] = people
+		}
+		digest.Details = append(digest.Details, words.InSlack(line))
+		if code := section.Code[i]; len(code) > 0 {
+			digest.Code = append(digest.Code, len(digest.Details))
+			digest.Details = append(digest.Details, strings.Join(code, "\n"))
+		}
+	}
 }

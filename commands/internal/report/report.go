@@ -21,8 +21,13 @@ import (
 	"github.com/hjob-project/hjob/store"
 )
 
-// mostEntries is how many entries each part of a report shows.
-const mostEntries = 5
+// How many entries a part of a report shows.
+const (
+	mostEntries  = 5
+	WasteEntries = 3 // each comes with its settings
+)
+
+var errTooManyRuns = errors.New("that period has too many runs to read in time. Try a shorter --since")
 
 // Scope is the runs that a question is about.
 type Scope struct {
@@ -37,7 +42,7 @@ func (s Scope) EachRun(ctx context.Context, tx *store.Tx, visit func(*analyzer.J
 			visit(job)
 		}
 		if ctx.Err() != nil {
-			return errors.New("that period has too many runs to read in time. Try a shorter --since")
+			return errTooManyRuns
 		}
 	}
 	return nil
@@ -53,6 +58,11 @@ type Report struct {
 	Outside   []Outside `json:"outside"`
 	Saved     []Saving  `json:"saved"`
 	NotUseful []Votes   `json:"not_useful"`
+	Failures  []Cause   `json:"failures"`
+	WasteData
+
+	Usage Usage `json:"-"`
+	limit int
 }
 
 // Reporter holds what a report is made with.
@@ -63,28 +73,38 @@ type Reporter struct {
 	Costs      explain.Costs
 	Zone       *time.Location
 	Now        time.Time
+	// Limit is how many wasteful jobs, owners and causes of failure a report names. Without it, a phone's worth.
+	Limit int
 }
 
 // Gather reads the runs in scope, and sums them up.
 func (r Reporter) Gather(ctx context.Context, db *store.Store, scope Scope) (Report, error) {
-	report := Report{Since: jsonform.Instant(scope.Since)}
+	report := Report{Since: jsonform.Instant(scope.Since), limit: r.Limit}
 	err := db.View(func(tx *store.Tx) error {
 		steps := Steps{}
-		tally := Tally{}
+		ledger := r.newLedger(tx, scope, ByJob)
+		failed := failures{}
 		err := scope.EachRun(ctx, tx, func(job *analyzer.Job) {
 			report.Runs++
 			if job.State == analyzer.Failed {
 				report.Failed++
 			}
 			steps.Add(job)
-			tally.Add(explain.Categorize(job, r.Categories), job.Series.Name, explain.UsageOf(job))
+			ledger.add(job)
+			failed.add(job, r)
 		})
 		if err != nil {
 			return err
 		}
+		report.Usage, err = ledger.close(ctx, Breakdown{By: ByJob, Ranking: cmp.Or(r.Limit, WasteEntries)})
+		if err != nil {
+			return err
+		}
+		report.WasteData = report.Usage.Data()
+		report.Failures = failed.causes()
 		report.Fixes = r.BestFixes(steps, mostEntries)
 		report.Slower = slowingSteps(tx, steps, scope.Since)
-		report.Outside = tally.Outside(r.Categories)
+		report.Outside = report.Usage.Outside
 		report.Saved = r.savings(tx, scope)
 		report.NotUseful = countVotes(tx, scope.Since)
 		return nil

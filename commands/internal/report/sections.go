@@ -1,10 +1,12 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/hjob-project/hjob/analyzer/alert"
 	"github.com/hjob-project/hjob/analyzer/units"
 	"github.com/hjob-project/hjob/commands/internal/words"
 )
@@ -13,17 +15,30 @@ import (
 type Section struct {
 	Heading string
 	Lines   []string
+	// By a line's place: the settings or error text that go under it, and the people whom it names by their ids.
+	Code     map[int][]string
+	Mentions map[int][]alert.Recipient
 }
 
 // Sections returns the parts that have something to say. The votes are not among them: they are for admins.
 func (r Report) Sections() []Section {
 	all := []Section{
-		{Heading: "The fixes worth most", Lines: linesOf(r.Fixes)},
+		failuresSection(r.Failures, cmp.Or(r.limit, mostEntries)),
+		{Heading: "The fixes worth most", Lines: linesOf(r.otherFixes())},
 		{Heading: "Getting slower", Lines: linesOf(r.Slower)},
 		{Heading: "Outside their expectation", Lines: linesOf(r.Outside)},
 		{Heading: "What followed advice has saved", Lines: linesOf(r.Saved)},
 	}
+	all = append(r.Usage.WasteSections(), all...)
 	return slices.DeleteFunc(all, func(section Section) bool { return len(section.Lines) == 0 })
+}
+
+// otherFixes leaves out the advice on a reservation that the ranking of waste has given.
+func (r Report) otherFixes() []Fix {
+	return slices.DeleteFunc(slices.Clone(r.Fixes), func(fix Fix) bool {
+		isGiven := slices.ContainsFunc(r.Usage.Jobs, func(job Group) bool { return sameFix(job.Fix, &fix) })
+		return isGiven && slices.Contains(rulesOnWaste, fix.Rule)
+	})
 }
 
 // VotesSection returns the rules that people found not useful.
