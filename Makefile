@@ -14,7 +14,7 @@ RUFF_VERSION := 0.17.8
 RUFF := .cache/ruff-$(RUFF_VERSION)/bin/ruff
 CTL := go run ./bot/e2e/cluster/ctl
 
-.PHONY: build demo test test-hadoop lint lint-python api docs golden cluster cluster-stop job record collector prove soak bench dist
+.PHONY: build demo test test-hadoop lint lint-python api docs golden pictures cluster cluster-stop job record collector prove soak bench dist
 
 build:
 	$(BUILD) -o bin/hjob ./bot/cmd/hjob
@@ -61,6 +61,12 @@ docs:
 # Rewrites the golden replies. Read the diff before you commit it.
 golden:
 	go test ./bot/e2e/golden -update
+
+# Remakes the pictures in docs, and writes sheets of every kind of message to .cache/pictures. It needs Chromium,
+# and looks most like Slack with the font Lato.
+pictures:
+	rm -rf .cache/pictures
+	go test -count=1 ./bot/e2e/pictures -docs $(CURDIR)/docs -sheets $(CURDIR)/.cache/pictures
 
 cluster:
 	@$(CTL) start

@@ -10,6 +10,7 @@ import (
 	"github.com/hjob-project/hjob/analyzer"
 	"github.com/hjob-project/hjob/analyzer/explain"
 	"github.com/hjob-project/hjob/analyzer/units"
+	"github.com/hjob-project/hjob/commands/internal/buttons"
 	"github.com/hjob-project/hjob/commands/internal/jsonform"
 	"github.com/hjob-project/hjob/commands/internal/words"
 	"github.com/hjob-project/hjob/commands/reply"
@@ -70,7 +71,12 @@ func compare(c *call) (Result, error) {
 			words.Title(compared.job), words.Title(compared.other))
 	}
 	compared.Comparison = explained
-	return Result{Data: compared.data(c.now), Reply: compared.reply(c.clock)}, nil
+	r := compared.reply(c.clock)
+	if len(c.Jobs) == 0 { // a run from a file cannot be looked up again
+		id := compared.job.DisplayID()
+		r.Buttons = []reply.Button{buttons.Details(id), buttons.History(id)}
+	}
+	return Result{Data: compared.data(c.now), Reply: r}, nil
 }
 
 // runsToCompare returns one run or two. An empty argument stands for the next job that the terminal has read.

@@ -71,7 +71,8 @@ func addSuggestion(r *reply.Reply, a alert.Alert) {
 	r.Add(reply.Heading, a.Headline)
 	r.Add(reply.Detail, words.InSlack(a.Action))
 	r.AddCode(a.Lines...)
-	r.Add(reply.Note, words.Dots(strings.Join(a.Details, " "), a.JobID))
+	r.Add(reply.Note, strings.Join(a.Details, " "))
+	r.Add(reply.Note, a.JobID)
 }
 
 // olderHeadingMark starts the headings of a digest that an earlier release left in the outbox.

@@ -23,6 +23,7 @@ type Screen struct {
 	Caption string
 	Blocks  json.RawMessage
 	Files   map[string][]byte // the uploaded PNGs, by id
+	IsShort bool              // it fades out where a long message would have to be scrolled
 }
 
 // element is any block, or any part of one.
@@ -67,11 +68,12 @@ func (s *style) UnmarshalJSON(raw []byte) error {
 func Page(screens []Screen) ([]byte, error) {
 	type shown struct {
 		Caption string
+		IsShort bool
 		Blocks  []element
 	}
 	all := make([]shown, len(screens))
 	for i, screen := range screens {
-		all[i].Caption = screen.Caption
+		all[i] = shown{Caption: screen.Caption, IsShort: screen.IsShort}
 		if err := json.Unmarshal(screen.Blocks, &all[i].Blocks); err != nil {
 			return nil, fmt.Errorf("the blocks of %q: %w", screen.Caption, err)
 		}

@@ -25,6 +25,9 @@ func TestPictures(t *testing.T) {
 	if *docs != "" {
 		const sharp = 2
 		engines := recorded.pick(t, mapReduce, spark, hive)
+		for i := range engines {
+			engines[i].IsShort = true // it must fit in the README's first screen
+		}
 		save(t, filepath.Join(*docs, "engines.png"), engines, sharp)
 		for name, screens := range map[string][]Screen{
 			"diagnosis.png": night.pick(t, failure),

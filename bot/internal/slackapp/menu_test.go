@@ -94,6 +94,14 @@ func TestDetailsLeadsToEveryIndicator(t *testing.T) {
 	})
 }
 
+func TestPastedOutputSaysHowToSeeEveryIndicator(t *testing.T) {
+	onFakeTime(t, "", func(t *testing.T, r *rig.Rig) {
+		const pasted = "Error: java.lang.OutOfMemoryError: Java heap space\n\tat a.B.run(B.java:1)"
+		rig.Want(t, r.Say(rig.Ana, rig.General, "diagnose "+pasted).Visible(), "--details", "!hdfs-ops", "![Details]")
+		rig.Want(t, r.Say(rig.Ana, rig.General, "diagnose --details "+pasted).Visible(), indicators...)
+	})
+}
+
 func TestAJobThatCannotStartOffersTheQueueAndNoLog(t *testing.T) {
 	onFakeTime(t, "", func(t *testing.T, r *rig.Rig) {
 		r.Hadoop.QueueMiB = 100 << 10

@@ -276,7 +276,7 @@ func (w *writer) addGaps() {
 	// The readers of Tez say in a gap which of its sources they lacked.
 	hasOwnReader := w.Job.Readable() || w.sampled || w.Job.IsSession() || w.Job.ID.DAG > 0
 	if w.Known && !hasOwnReader {
-		w.out.Addf(reply.Note, "This is a %s application, so hjob sees only what YARN has: "+
+		w.out.Addf(reply.Note, "Its engine is %s, so hjob sees only what YARN has: "+
 			"its state, times, memory, last error and logs. It cannot see counters, tasks or settings, "+
 			"so it gives no tuning advice and cannot tell a stall once the job runs.", w.Job.Engine)
 	}

@@ -14,6 +14,10 @@ import (
 func AddError(r *reply.Reply, quote string, failure *analyzer.Failure) {
 	logHasQuote := slices.ContainsFunc(failure.Log, func(line string) bool { return strings.Contains(line, quote) })
 	if quote != "" && !logHasQuote {
+		// Right under the settings, it would read as more to copy.
+		if last := len(r.Blocks) - 1; last >= 0 && r.Blocks[last].Kind == reply.Code {
+			r.Add(reply.Detail, "The error:")
+		}
 		r.AddCode(quote)
 	}
 	if failure.Where != "" {
