@@ -68,7 +68,7 @@ func TestASlowRunNeedsTenRunsAndAMarginThatMatters(t *testing.T) {
 	if _, ok := Expect(steady(9, 20), bytes(100)); ok {
 		t.Error("nine runs were enough")
 	}
-	if e, ok := Expect(steady(10, 20), bytes(100)); !ok || !near(e.Limit, 35) {
+	if e, ok := Expect(steady(10, 20), bytes(100)); !ok || !near(e.Limit, 37) {
 		t.Errorf("20 minutes: %+v", e)
 	}
 	if e, _ := Expect(steady(100, 1), bytes(100)); !near(e.Limit, 6) || e.Provisional() {
@@ -81,7 +81,7 @@ func TestThreeHighRunsInARowAreTheNewNormal(t *testing.T) {
 		runs := daily(50+high, func(i int) (float64, int64) {
 			return map[bool]float64{false: 20, true: 60}[i >= 50] + float64(i%3)/4, 100
 		})
-		if e, _ := Expect(runs, bytes(100)); !near(e.Predicted, want) || !near(e.Limit, 1.75*want) {
+		if e, _ := Expect(runs, bytes(100)); !near(e.Predicted, want) || !near(e.Limit, 1.85*want) {
 			t.Errorf("after %d: %+v", high, e)
 		}
 	}

@@ -15,12 +15,16 @@ const (
 	settledRuns = 100
 	// recentRuns is about how many runs say what is usual at present.
 	recentRuns = 25
+	// lastingRuns is how many it takes to tell a fast spell from what is usual: a spell is under half of them.
+	lastingRuns = 2 * recentRuns
 
 	// A slow run is over all of: leastRatio times its prediction, LeastExcess
-	// more than it, and leastSpreads times the job's own spread.
-	leastRatio   = 1.75
+	// more than it, leastSpreads times the job's own spread, and habitRatio times what else is
+	// normal for the job: its common spikes, and its level before a fast spell.
+	leastRatio   = 1.85
 	LeastExcess  = 5 * time.Minute
-	leastSpreads = 3.0
+	leastSpreads = 2.5
+	habitRatio   = 1.4
 
 	// longest keeps a prediction within what a duration can hold.
 	longest = 1e9 * time.Second
@@ -42,6 +46,17 @@ func (e Expectation) Provisional() bool { return e.Runs < settledRuns }
 // the level from recent runs. Without a figure for input it uses durations alone.
 // It reports false with fewer than FewestRuns.
 func Expect(history []analyzer.Run, input analyzer.Input) (Expectation, bool) {
+	return expect(history, input, time.Time{})
+}
+
+// ExpectOf is Expect for a job that has been submitted, and may still be running. It projects the job's input, and
+// allows for an hour or a day at which the job always takes longer. A run is slow when it is over this Limit.
+func ExpectOf(job *analyzer.Job, history []analyzer.Run) (Expectation, bool) {
+	return expect(history, Projected(job, history), job.Run().Submit)
+}
+
+// expect takes the zero time for a run whose hour is not known.
+func expect(history []analyzer.Run, input analyzer.Input, submit time.Time) (Expectation, bool) {
 	runs := successes(history, Window)
 	e := Expectation{Runs: len(runs)}
 	if len(runs) < FewestRuns {
@@ -54,16 +69,23 @@ func Expect(history []analyzer.Run, input analyzer.Input) (Expectation, bool) {
 	}
 	logInputs, logTimes := logarithms(runs, e.Sized)
 	m := fit(logInputs, logTimes)
+	own := habitsOf(runs, m.surprises)
 
-	recentInputs := logInputs[max(len(runs)-recentRuns, 0):]
-	e.Usual = m.predict(median(recentInputs))
-	e.Predicted = e.Usual
+	usualInput := median(logInputs[max(len(runs)-recentRuns, 0):])
+	logInput := usualInput
 	if e.Sized {
-		e.Predicted = m.predict(math.Log(float64(input.Amount)))
+		logInput = math.Log(float64(input.Amount))
 	}
-	ratio := max(leastRatio, math.Exp(leastSpreads*m.spread))
-	byRatio := time.Duration(min(float64(e.Predicted)*ratio, float64(longest)))
-	e.Limit = max(byRatio, e.Predicted+LeastExcess)
+	predicted := m.level + own.extraAt(submit)
+	alsoNormal := max(m.lastingLevel, m.level+own.commonSpike())
+	limit := max(
+		predicted+math.Log(leastRatio),
+		predicted+leastSpreads*m.spread,
+		alsoNormal+math.Log(habitRatio),
+	)
+	e.Usual = m.duration(m.level, usualInput)
+	e.Predicted = m.duration(predicted, logInput)
+	e.Limit = max(m.duration(limit, logInput), e.Predicted+LeastExcess)
 	return e, true
 }
 
@@ -90,6 +112,9 @@ func logarithms(runs []*analyzer.Run, sized bool) (logInputs, logTimes []float64
 // model says that log seconds = level + slope × log input, give or take spread.
 type model struct {
 	level, slope, spread float64
+	// lastingLevel is the median of the lastingRuns, which stays where it was through a fast spell.
+	lastingLevel float64
+	surprises    []surprise // oldest first
 }
 
 func fit(logInputs, logTimes []float64) model {
@@ -98,11 +123,13 @@ func fit(logInputs, logTimes []float64) model {
 	for i := range levels {
 		levels[i] = logTimes[i] - slope*logInputs[i]
 	}
-	level, spread := followLevel(levels, roughSpread)
-	return model{level: level, slope: slope, spread: spread}
+	m := model{slope: slope}
+	m.level, m.spread, m.surprises = followLevel(levels, roughSpread)
+	m.lastingLevel = median(levels[max(len(levels)-lastingRuns, 0):])
+	return m
 }
 
-func (m model) predict(logInput float64) time.Duration {
-	seconds := min(math.Exp(m.level+m.slope*logInput), longest.Seconds())
+func (m model) duration(level, logInput float64) time.Duration {
+	seconds := min(math.Exp(level+m.slope*logInput), longest.Seconds())
 	return time.Duration(seconds * float64(time.Second))
 }

@@ -11,7 +11,8 @@ import (
 var slowRun = Rule{
 	ID: "slow-run",
 	Doc: "The run is far outside what its recent runs predict for this much input: " +
-		"over 1.75 times the prediction, 5 minutes more, and three times its own spread. " +
+		"over 1.85 times the prediction, 5 minutes more, and 2.5 times its own spread. " +
+		"A job's own habits, and a return to normal after a fast spell, do not count. " +
 		"It works from 10 runs, and is provisional below 100. Slow alerts use the same test.",
 	engines: everyEngine,
 	always:  true,
@@ -50,5 +51,5 @@ func (in input) expected() (baseline.Expectation, bool) {
 	if in.Job.Series.NoBaseline != "" {
 		return baseline.Expectation{}, false
 	}
-	return baseline.Expect(in.History, baseline.Projected(in.Job, in.History))
+	return baseline.ExpectOf(in.Job, in.History)
 }

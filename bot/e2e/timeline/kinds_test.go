@@ -23,11 +23,11 @@ func TestASlowJobIsToldWhileItRunsAndNotAgain(t *testing.T) {
 		slow.Runs, slow.Reduces = 40*minute, 2
 		r.Hadoop.Add(slow)
 		r.Start()
-		r.Pass(17 * minute)
+		r.Pass(18 * minute)
 		r.WantHeard(rig.Ana)
 		r.Pass(2 * minute)
 		r.WantHeard(rig.Ana, "so far, where 10m is expected for this much input")
-		rig.Want(t, r.Heard(rig.Ana)[0].Visible(), "Why: its median map took 18m, against 6m", "provisional", "[Why slower?]")
+		rig.Want(t, r.Heard(rig.Ana)[0].Visible(), "Why: its median map took 19m, against 6m", "provisional", "[Why slower?]")
 		r.Pass(hour)
 		r.WantHeard(rig.Ana, "is slow", "> succeeded after 40m")
 	})
