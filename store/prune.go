@@ -165,6 +165,9 @@ func (tx *Tx) pruneAlerts(before time.Time) {
 		if _, live := tx.Watched(a.Cluster, a.Job); live {
 			return false
 		}
+		if a.IsStanding() && tx.isLatestOnTopic(a) && tx.Latest(a.Name) != nil {
+			return false
+		}
 		a.Key = alertKey // it may have been set aside, and its receipts must go all the same
 		old = append(old, a)
 		return true
@@ -172,10 +175,14 @@ func (tx *Tx) pruneAlerts(before time.Time) {
 	for _, a := range old {
 		tx.delete(alertsBucket, []byte(a.Key))
 		tx.deleteWhere(receiptsBucket, key(a.Key), func(_, _ []byte) bool { return true })
-		if string(tx.get(topicsBucket, key(a.Topic))) == a.Key {
+		if tx.isLatestOnTopic(a) {
 			tx.delete(topicsBucket, key(a.Topic))
 		}
 	}
+}
+
+func (tx *Tx) isLatestOnTopic(a alert.Alert) bool {
+	return string(tx.get(topicsBucket, key(a.Topic))) == a.Key
 }
 
 func (tx *Tx) pruneRecords(before time.Time) {

@@ -123,5 +123,6 @@ func (r *round) screen(c *Candidate) {
 		c.withhold(reason)
 		return
 	}
+	joinStretch(c, r.ledger)
 	r.applyMutes(&c.Alert, c.job, r.now)
 }

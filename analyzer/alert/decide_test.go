@@ -215,13 +215,6 @@ func TestHowLongTheSameNewsIsARepeat(t *testing.T) {
 		},
 		{name: "suggestions", find: suggestion, window: 7 * day},
 		{
-			name: "a job that always runs long",
-			find: func(d *desk, number int) []Candidate {
-				return d.detect(Observation{Job: d.running(number, 13*time.Hour), History: d.daily(5, 14*time.Hour)})
-			},
-			window: 7 * day,
-		},
-		{
 			name: "missing steps of one script",
 			find: func(d *desk, number int) []Candidate {
 				return Overdue(d.finished(number, time.Minute), d.daily(10, time.Minute), d.now.Add(day))

@@ -26,6 +26,7 @@ type Candidate struct {
 	needsAdmin   bool              // only an admin can act on it
 	alone        bool              // it has outlasted its incident, and joins no other
 	window       time.Duration     // within which another alert on its topic repeats it
+	stretchRuns  []analyzer.Run    // its job's history, if it can continue a bad stretch
 }
 
 // newCandidate returns a candidate with the key and topic that most kinds have.

@@ -2,6 +2,7 @@ package alert
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/hjob-project/hjob/analyzer"
@@ -43,9 +44,10 @@ func noteOn(a Alert, o Observation, now time.Time) (Alert, bool) {
 		Follows: a.thread(),
 	}
 	endedSince := a.Live && !o.Job.State.Live()
-	headsThread := a.Follows == "" // a thread says once how the job ended, however many alerts it holds
+	// A thread says once how each of its jobs ended, however many alerts it holds.
+	isJobsFirst := !strings.HasPrefix(a.Follows, jobPrefix(o.Job))
 	switch {
-	case endedSince && headsThread:
+	case endedSince && isJobsFirst:
 		note.Key = EndedKey(a.Key)
 		note.Headline = a.Name + " " + howItEnded(o.Job) + "."
 	case isMovingAgain(a, o):

@@ -37,7 +37,7 @@ import (
 // A topic names news that several events can share. Within a time, a second alert on a topic is a repeat.
 //
 //	CLUSTER/KIND/SCRIPT/RUNID     the jobs of one scheduled run; without a run id there is no topic
-//	CLUSTER/KIND/SCRIPT/          all of a script's runs: failed, missing, and long-running where that is usual
+//	CLUSTER/KIND/SCRIPT/          all of a script's runs: slow, long-running, failed and missing
 //	CLUSTER/suggestion/NAME/RULE
 //	CLUSTER/outcome/SCRIPT/RULE
 //	CLUSTER/incident/HOST/QUEUE   either or both may be empty

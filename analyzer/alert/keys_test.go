@@ -22,8 +22,13 @@ func TestKeysAndTopicsAreThoseThatStoresHold(t *testing.T) {
 	}{
 		{alerts: alertsIn(d.detect(d.stalledJob(1))), key: "prod/job_1_0001/stalled/1-100"},
 		{alerts: alertsIn(d.detect(d.waitingJob(1))), key: "prod/job_1_0001/stalled/0-0"},
-		{alerts: alertsIn(d.detect(d.slowJob(1, onCluster("")))), key: "/job_1_0001/slow"},
-		{alerts: alertsIn(d.detect(d.slowJob(1, stage, run))), key: "prod/job_1_0001/slow", topic: "prod/slow/orders/night"},
+		{alerts: alertsIn(d.detect(d.slowJob(1, onCluster("")))), key: "/job_1_0001/slow", topic: "/slow/orders/"},
+		{alerts: alertsIn(d.detect(d.slowJob(1, stage, run))), key: "prod/job_1_0001/slow", topic: "prod/slow/orders/"},
+		{
+			alerts: alertsIn(d.detect(d.stalledJob(1, run))),
+			key:    "prod/job_1_0001/stalled/1-100",
+			topic:  "prod/stalled/orders/night",
+		},
 		{alerts: alertsIn(d.detect(alwaysLong)), key: "prod/job_1_0001/long-running", topic: "prod/long-running/orders/"},
 		{alerts: alertsIn(d.detect(noInput)), key: "prod/job_1_0001/input-changed"},
 		{

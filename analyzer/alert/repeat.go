@@ -2,6 +2,7 @@ package alert
 
 import (
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/hjob-project/hjob/analyzer/units"
@@ -15,6 +16,8 @@ const (
 	sameTroubleWindow = 4 * time.Hour
 	// reminderWindow is for what stays true until someone changes the job.
 	reminderWindow = 7 * units.Day
+	// forEver is for what people know once they have been told.
+	forEver = time.Duration(math.MaxInt64)
 )
 
 // whyOldNews returns why the candidate would tell people nothing new, or nothing if it would.
@@ -34,8 +37,7 @@ func whyOldNews(c *Candidate, ledger Ledger) string {
 
 // repeats reports whether an earlier alert on the candidate's topic has already given its news.
 func (c *Candidate) repeats(earlier Alert) bool {
-	// An alert that had nobody to go to is no reason to keep the news from someone who has since asked.
-	if len(earlier.To) == 0 && len(c.To) > 0 {
+	if c.reachesFirstListeners(earlier) {
 		return false
 	}
 	window := c.window
@@ -44,6 +46,12 @@ func (c *Candidate) repeats(earlier Alert) bool {
 		window = max(window, runWindow)
 	}
 	return c.apartFrom(earlier) < window
+}
+
+// reachesFirstListeners reports whether an earlier alert had nobody to go to, and the candidate has.
+// That alert is no reason to keep the news from someone who has since asked.
+func (c *Candidate) reachesFirstListeners(earlier Alert) bool {
+	return len(earlier.To) == 0 && len(c.To) > 0
 }
 
 // apartFrom returns the time between two alerts. Either can be the later, since clocks are set back.

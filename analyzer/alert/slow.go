@@ -27,6 +27,7 @@ func (d *Decider) slowAlert(e *evidence) (Candidate, bool) {
 	}
 
 	c := newCandidate(Slow, e.Job, e.now, slowNews(e.Job, duration, expected))
+	c.allowStretch(e.History)
 	c.hold = e.diagnosis.Hold
 	if reason := d.whySlow(e); reason != "" {
 		c.Details = append(c.Details, "Why: "+reason+".")
@@ -54,7 +55,7 @@ func (d *Decider) expectation(e *evidence) (baseline.Expectation, bool) {
 	if !d.Rules.Enabled(slowRunRule) {
 		return baseline.Expectation{}, false
 	}
-	return baseline.Expect(e.History, baseline.Projected(e.Job, e.History))
+	return baseline.ExpectOf(e.Job, e.History)
 }
 
 func slowNews(job *analyzer.Job, duration time.Duration, expected baseline.Expectation) string {
