@@ -1,4 +1,4 @@
-// Package fleet generates the daily jobs on which slow alerts are scored.
+// Package fleet scores slow alerts, on daily jobs that it generates and on real ones that it reads.
 package fleet
 
 import (
@@ -16,7 +16,7 @@ const (
 	Runs = 300
 )
 
-// Run is one generated run, and the truth about it.
+// Run is one run, and the truth about it.
 type Run struct {
 	Job    *analyzer.Job
 	Slowed bool

@@ -4,6 +4,7 @@ package load
 
 import (
 	"flag"
+	"math"
 	"strings"
 	"testing"
 	"time"
@@ -23,12 +24,42 @@ func TestSlowAlertsOnTheFleet(t *testing.T) {
 	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
 		runs := fleet.Generate(seed)
 		caught, wrong := fleet.Score(runs, fleet.SizeAware)
-		eagleCaught, eagleWrong := fleet.Score(runs, fleet.Eagle)
-		meanCaught, meanWrong := fleet.Score(runs, fleet.MeanPlusHalf)
-		t.Logf("seed %d, caught and false in 1,000: hjob %.1f%% %.2f | Eagle %.1f%% %.1f | mean + 50%% %.1f%% %.1f",
-			seed, 100*caught, wrong, 100*eagleCaught, eagleWrong, 100*meanCaught, meanWrong)
+		t.Logf("seed %d: %.1f%% caught, %.2f false in 1,000", seed, 100*caught, wrong)
 		if caught < 0.95 || wrong > 2 {
 			t.Errorf("seed %d misses 95%% caught with at most 2 false", seed)
+		}
+	}
+}
+
+func TestRulesOnTheGeneratedFleet(t *testing.T) {
+	runs := fleet.Generate(*firstSeed)
+	compareRules(t, "generated", runs, runs)
+}
+
+// compareRules logs what each rule catches among planted runs, and how many healthy runs it flags.
+// Eagle's rule is silent for 100 runs, so all are scored from the 101st too.
+func compareRules(t *testing.T, name string, healthy, planted [][]fleet.Run) {
+	rules := []struct {
+		name string
+		rule fleet.Rule
+	}{
+		{"hjob", fleet.SizeAware},
+		{"Eagle", fleet.Eagle},
+		{"Q3 + 3 IQR", fleet.FarOut},
+		{"mean + 50%", fleet.MeanPlusHalf},
+	}
+	for _, from := range []int{11, 101} {
+		healthy = fleet.From(healthy, from)
+		planted = fleet.From(planted, from)
+		for _, r := range rules {
+			caught, _ := fleet.Score(planted, r.rule)
+			_, flagged := fleet.Score(healthy, r.rule)
+			if math.IsNaN(flagged) {
+				return // no job has that many runs
+			}
+			t.Logf("%s from run %3d, %-10s: flags %5.1f in 1,000; catches %4.1f%% at 2x to 5x, %4.1f%% at 2x, %4.1f%% at 1.5x",
+				name, from, r.name, flagged, 100*caught,
+				100*fleet.CatchAt(healthy, r.rule, 2), 100*fleet.CatchAt(healthy, r.rule, 1.5))
 		}
 	}
 }

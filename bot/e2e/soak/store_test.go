@@ -21,8 +21,6 @@ import (
 	"github.com/hjob-project/hjob/bot/internal/fakeslack"
 )
 
-const firstRelease = "8fc2e91"
-
 // questions between them read every part of a store.
 var questions = [][]string{
 	{"jobs", "--json"},
@@ -202,22 +200,12 @@ func (p *process) afterFlip(want []string, backupPath string) (outcome string) {
 	return outcome
 }
 
-// buildRelease builds hjob as it was at a commit of this repository.
-func buildRelease(t *testing.T, commit string) string {
-	folder := t.TempDir()
-	script := `git -C ../../.. archive "$1" | tar -xC "$2" && cd "$2" && go build -o hjob ./bot/cmd/hjob`
-	if out, err := exec.Command("sh", "-c", script, "sh", commit, folder).CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
-	return filepath.Join(folder, "hjob")
-}
-
 func TestAnUpgradeSurvivesBeingKilled(t *testing.T) {
 	const rounds = 30
 	hadoop := &replay.Cluster{}
 	p := newProcess(t, hadoop)
 	current := p.binary
-	p.binary = buildRelease(t, firstRelease)
+	p.binary = rig.BuildRelease(t, rig.FirstRelease)
 	p.use(hadoop, 20_000)
 	old, err := os.ReadFile(p.storePath())
 	must(t, err)
