@@ -37,6 +37,7 @@ type Expectation struct {
 	Predicted time.Duration // at this run's input
 	Limit     time.Duration // a longer run is slow
 	Sized     bool          // the prediction took input into account
+	Spread    float64       // of log durations about the prediction
 }
 
 // Provisional reports whether the history is still short.
@@ -86,6 +87,7 @@ func expect(history []analyzer.Run, input analyzer.Input, submit time.Time) (Exp
 	e.Usual = m.duration(m.level, usualInput)
 	e.Predicted = m.duration(predicted, logInput)
 	e.Limit = max(m.duration(limit, logInput), e.Predicted+LeastExcess)
+	e.Spread = m.spread
 	return e, true
 }
 

@@ -1,0 +1,225 @@
+package deadline
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/hjob-project/hjob/analyzer"
+	"github.com/hjob-project/hjob/analyzer/baseline"
+	"github.com/hjob-project/hjob/analyzer/explain"
+)
+
+const (
+	// warningChance is how likely a miss must be for a deadline to be at risk. A lower one warns sooner, and more
+	// often for nothing. At the last look before the deadline there is no later chance to warn, and evens will do.
+	warningChance = 0.85
+	evens         = 0.5
+	// grace is how long past its usual time a step may be submitted, or may wait to start, without being held up.
+	grace = 5 * time.Minute
+	// A run of which nothing can be predicted is at risk if it is still going so near the deadline.
+	blindNotice = 10 * time.Minute
+)
+
+// span is a predicted time. With warningChance it is at least likely less margin.
+type span struct{ likely, margin time.Duration }
+
+func spanOf(b belief, soFar time.Duration) span {
+	likely := b.outlasts(evens, soFar)
+	return span{likely: likely, margin: likely - b.outlasts(warningChance, soFar)}
+}
+
+// forecast is the time from now until a task has succeeded, and what that hangs on.
+type forecast struct {
+	span
+	known bool // or the span leaves out a step that has never succeeded
+	// held is set if the holder is getting nowhere. The span has it move at once, which is optimistic enough.
+	held          bool
+	holder        Holder
+	following     []string
+	followingTime time.Duration
+}
+
+// forecaster looks ahead from one moment.
+type forecaster struct {
+	turn       *Turn
+	now        time.Time
+	isLastLook bool
+}
+
+// worst returns the forecast that ends last, of those that put the deadline at risk if any does.
+func (f forecaster) worst(tasks []task) (worst forecast, atRisk bool) {
+	forecasts := make([]*forecast, len(tasks))
+	found := false
+	for i, k := range tasks {
+		forecasts[i] = f.of(k, tasks, forecasts)
+		next := forecasts[i]
+		if next == nil {
+			continue
+		}
+		risky := f.isRisky(next)
+		if !found || (risky && !atRisk) || (risky == atRisk && next.likely > worst.likely) {
+			worst = *next
+			atRisk = risky
+			found = true
+		}
+	}
+	return worst, atRisk
+}
+
+func (f forecaster) isRisky(next *forecast) bool {
+	left := f.turn.due.Sub(f.now)
+	if run := next.holder.Run; !next.known && run != nil {
+		// A job that has only just begun may well be a short one.
+		age := f.now.Sub(run.Submit)
+		if f.isLastLook || left <= min(blindNotice, age/4) {
+			return true
+		}
+	}
+	if f.isLastLook || next.held {
+		return next.likely > left
+	}
+	return next.likely-next.margin > left
+}
+
+// of returns a task's forecast, given those of the tasks before it. It is nil for a task that is done, or whose time
+// to start has yet to come.
+func (f forecaster) of(k task, tasks []task, forecasts []*forecast) *forecast {
+	switch {
+	case k.isDone():
+		return nil
+	case k.hasFailed():
+		return f.fromScratch(k, Failed, true)
+	case k.work != nil && k.work.last.State == analyzer.Waiting:
+		return f.fromScratch(k, Waiting, f.now.Sub(k.work.last.Submit) > grace)
+	case k.work != nil:
+		return f.running(k)
+	}
+
+	ready, awaited := f.readyIn(k, tasks, forecasts)
+	if awaited != nil {
+		return awaited.followedBy(ready, f.fromScratch(k, NotStarted, false))
+	}
+	// Until a step is overdue, it is better to wait for its start, which shows its input.
+	isOverdue := f.now.After(f.turn.usualStart(k).Add(grace + 2*k.jitter))
+	if k.member.rhythm.timed && !isOverdue && !f.isLastLook {
+		return nil
+	}
+	own := f.fromScratch(k, NotStarted, ready == 0)
+	own.likely += ready
+	return own
+}
+
+// readyIn returns the time until a task can be submitted, and the forecast that it waits for longest, if any.
+func (f forecaster) readyIn(k task, tasks []task, forecasts []*forecast) (ready time.Duration, awaited *forecast) {
+	for i, earlier := range tasks {
+		if earlier.step == k.step {
+			break
+		}
+		pause, follows := k.handover(earlier.step)
+		if !follows {
+			continue
+		}
+		if earlier.isDone() {
+			ready = max(ready, earlier.work.last.Finish.Add(pause).Sub(f.now))
+			continue
+		}
+		// Steps that merely start at later hours look like a chain, until one starts without waiting.
+		holdsNothingUp := slices.ContainsFunc(tasks, func(other task) bool { return other.hasOvertaken(earlier) })
+		if next := forecasts[i]; next != nil && !holdsNothingUp && next.likely+pause >= ready {
+			ready = next.likely + pause
+			awaited = next
+		}
+	}
+	return ready, awaited
+}
+
+// followedBy adds a step that starts so long from now.
+func (f forecast) followedBy(ready time.Duration, next *forecast) *forecast {
+	f.followingTime += ready - f.likely + next.likely
+	f.likely = ready + next.likely
+	// The steps' errors are taken to be independent.
+	f.margin = time.Duration(math.Hypot(float64(f.margin), float64(next.margin)))
+	f.known = f.known && next.known
+	f.following = append(slices.Clip(f.following), next.holder.Latest.Series.Name)
+	return &f
+}
+
+// fromScratch is the forecast for a task that has all its work before it, and starts now.
+func (f forecaster) fromScratch(k task, reason Reason, held bool) *forecast {
+	own := &forecast{holder: f.turn.holderOf(k, analyzer.Input{}), held: held}
+	own.holder.Reason = reason
+	if e, known := k.expectation(analyzer.Input{}); known {
+		own.span = span{likely: e.Predicted, margin: e.Predicted - beliefFrom(e).outlasts(warningChance, 0)}
+		own.margin = max(own.margin, 0)
+		own.known = true
+	}
+	return own
+}
+
+func (f forecaster) running(k task) *forecast {
+	run := k.work.last
+	input, worked := run.Input, run.Duration
+	var stood time.Duration
+	if run.live != nil {
+		input = baseline.Projected(run.live.Job, k.history)
+		if run.live.Stalled {
+			stood = min(run.live.Progress.Quiet(), worked)
+			worked -= stood
+		}
+	}
+	own := &forecast{holder: f.turn.holderOf(k, input)}
+	pace, isPaced := f.paceOf(k, worked)
+	e, hasHistory := k.expectation(input)
+	switch {
+	case hasHistory && isPaced:
+		own.span = spanOf(pace.correct(beliefFrom(e), e.Predicted), worked)
+	case hasHistory:
+		own.span = spanOf(beliefFrom(e), worked)
+	case isPaced:
+		own.span = pace.alone(worked)
+	default:
+		own.likely = worked
+	}
+	own.known = hasHistory || isPaced
+	own.holder.Paced = isPaced
+	own.holder.Reason = reasonOfRunning(own.holder, own.likely)
+	own.likely -= worked
+	if stood > 0 {
+		// Nothing says when a stall will end. It is taken to last as long again.
+		own.likely += stood
+		own.holder.Reason = Stalled
+	}
+	return own
+}
+
+func (f forecaster) paceOf(k task, worked time.Duration) (pace, bool) {
+	live := k.work.last.live
+	if live == nil {
+		return pace{}, false
+	}
+	var usual *analyzer.Job
+	if run, found := explain.UsualRun(k.history); found {
+		usual = f.turn.pipeline.load(run)
+	}
+	return paceOf(live.Job, usual, worked)
+}
+
+// reasonOfRunning returns what costs a running step most against a usual day, if it will take so long in all.
+func reasonOfRunning(h Holder, takes time.Duration) Reason {
+	if h.Usual == 0 {
+		return TooLong
+	}
+	lost := map[Reason]time.Duration{Slow: takes - h.Predicted, MoreInput: h.Predicted - h.Usual}
+	if !h.UsualStart.IsZero() {
+		lost[StartedLate] = h.Run.Finish.Add(-h.Run.Duration).Sub(h.UsualStart)
+	}
+	reason, most := TooLong, h.Usual/10
+	for _, candidate := range []Reason{Slow, MoreInput, StartedLate} {
+		if lost[candidate] > most {
+			reason = candidate
+			most = lost[candidate]
+		}
+	}
+	return reason
+}
