@@ -61,10 +61,8 @@ func backtest(c *call) (Result, error) {
 		decider.Audience = tx.Audience()
 		decider.Load = tx.Load
 		decider.Past = tx.Past
-		replay := alert.Replay{Decider: decider, History: tx.History, Runs: tx.Runs}
-		return c.scope(since).EachRun(c.ctx, tx, func(job *analyzer.Job) {
-			data.Runs++
-			for _, a := range replay.Next(job) {
+		show := func(alerts []alert.Alert) {
+			for _, a := range alerts {
 				// An alert that lacks only someone to go to is shown: owners may not be set up yet.
 				if a.Withheld == "" || a.Withheld == alert.NoRecipient {
 					data.Alerts = append(data.Alerts, replayedAlert{alertData: alertDataOf(a), Thread: a.Follows != ""})
@@ -72,6 +70,16 @@ func backtest(c *call) (Result, error) {
 					data.Withheld++
 				}
 			}
+		}
+		late, err := replayDeadlines(c, tx, decider, since)
+		if err != nil {
+			return err
+		}
+		show(late)
+		replay := alert.Replay{Decider: decider, History: tx.History, Runs: tx.Runs}
+		return c.scope(since).EachRun(c.ctx, tx, func(job *analyzer.Job) {
+			data.Runs++
+			show(replay.Next(job))
 		})
 	})
 	if err != nil {

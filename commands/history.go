@@ -13,6 +13,7 @@ import (
 	"github.com/hjob-project/hjob/commands/internal/charts"
 	"github.com/hjob-project/hjob/commands/internal/jsonform"
 	"github.com/hjob-project/hjob/commands/internal/listing"
+	"github.com/hjob-project/hjob/commands/internal/report"
 	"github.com/hjob-project/hjob/commands/internal/words"
 	"github.com/hjob-project/hjob/commands/reply"
 	"github.com/hjob-project/hjob/store"
@@ -30,9 +31,10 @@ func historyVerb() Verb {
 }
 
 type historyData struct {
-	Name  string         `json:"name"`
-	Usual *int64         `json:"usual_ms,omitempty"`
-	Runs  []jsonform.Run `json:"runs"`
+	Name      string               `json:"name"`
+	Usual     *int64               `json:"usual_ms,omitempty"`
+	Deadlines []report.Punctuality `json:"deadlines,omitempty"`
+	Runs      []jsonform.Run       `json:"runs"`
 }
 
 // recurringJob is the job whose history was asked for.
@@ -40,6 +42,8 @@ type recurringJob struct {
 	names  []string       // that its runs are stored under: one, or a Hive query's stages
 	marked *analyzer.Job  // the run that was named by its id, or else the latest
 	step   []analyzer.Run // the marked run and the earlier ones of its step, newest first
+
+	deadlines []report.Punctuality
 }
 
 // name stands for all its runs.
@@ -82,6 +86,7 @@ func history(c *call) (Result, error) {
 			job.marked = c.finder.LatestOfAny(tx, job.names)
 		}
 		job.step = append([]analyzer.Run{runSoFar(job.marked, c.now)}, c.finder.History(tx, job.marked)...)
+		job.deadlines = punctualityOf(c, tx, job)
 		return nil
 	})
 	if err != nil {
@@ -138,6 +143,7 @@ func liveJobNamed(c *call, name string) *analyzer.Job {
 
 func listHistory(c *call, job recurringJob, limit int) (Result, error) {
 	data := historyData{Name: job.name(), Usual: jsonform.Millis(job.usual()), Runs: []jsonform.Run{}}
+	data.Deadlines = job.deadlines
 	search := store.Search{Names: job.names, Wanted: func(run *analyzer.Job) bool { return c.finder.Sees(run.Cluster) }}
 	list := listing.First(limit, c.Store.Search(c.ctx, search))
 	if c.streams() {
@@ -165,6 +171,9 @@ func (j recurringJob) reply(clock words.Clock, runs []*analyzer.Job) reply.Reply
 	})
 	var r reply.Reply
 	r.Add(reply.Headline, j.headline(hasOtherSteps))
+	for _, kept := range j.deadlines {
+		r.Add(reply.Text, kept.String())
+	}
 	r.AddChart(charts.Durations(words.Title(marked), first(mostCharted, j.step), marked.ID))
 	table := r.AddColumns([]reply.Column{
 		{Title: "Finished"},

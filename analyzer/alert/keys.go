@@ -22,6 +22,8 @@ import (
 //	CLUSTER/incident/MILLISECONDS-JOB./JOB its copy for those whom a later job brings in
 //	CLUSTER/blind/SERVER/SECONDS           the watcher has had no answer from a server since then
 //	CLUSTER/unlisted/SERVER/SECONDS        a server has refused to list some finished jobs since then
+//	CLUSTER/late/2006-01-02T15:04/"JOBS"   one day's deadline, by the clock on the wall, for a selector in lower case
+//	KEY/failed, KEY/absent                 the note that a deadline has passed with a step failed, or not started
 //	/damage/NANOSECONDS                    the outbox set damaged alerts aside then
 //	/digest/CHANNEL/2006-01-02T15:04:05    the weekly report that was due then, by the clock on the wall
 //	KEY/moving                             the note that a stall is over
@@ -65,6 +67,14 @@ func DamageKey(found time.Time) string {
 func DigestKey(channel Recipient, due time.Time) string {
 	return fmt.Sprintf("/%s/%s/%s", Digest, channel, due.Format("2006-01-02T15:04:05"))
 }
+
+// lateKey quotes the selector, so that one turn's key is never the start of another's.
+func lateKey(turn Turn) string {
+	day := turn.Due.Format(time.DateOnly)
+	return fmt.Sprintf("%s/%s/%sT%s/%q", turn.Cluster, Late, day, turn.By, turn.Selector.folded())
+}
+
+func lateNoteKey(key, fault string) string { return key + "/" + fault }
 
 // EndedKey names the note that what an alert reported has ended.
 func EndedKey(key string) string { return key + "/ended" }

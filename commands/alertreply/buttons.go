@@ -23,7 +23,7 @@ func choicesFor(a alert.Alert) choices {
 		history:   buttons.History(cmp.Or(a.JobID, a.Name)),
 		muteDay:   buttons.MuteDay(a.Name),
 		muteWeek:  buttons.MuteWeek(a.Name),
-		notUseful: buttons.NotUseful(cmp.Or(a.Rule, string(a.Kind)), a.JobID),
+		notUseful: buttons.NotUseful(cmp.Or(a.Rule, string(a.Kind)), cmp.Or(a.JobID, a.Name)),
 	}
 }
 

@@ -66,6 +66,7 @@ func (w *Watcher) Pass(ctx context.Context) {
 		return
 	}
 	p.findMissing()
+	p.judgeDeadlines()
 	p.reportBlindness()
 }
 

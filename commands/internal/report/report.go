@@ -61,6 +61,8 @@ type Report struct {
 	Failures  []Cause   `json:"failures"`
 	WasteData
 
+	Deadlines []Punctuality `json:"deadlines,omitempty"`
+
 	Usage Usage `json:"-"`
 	limit int
 }
@@ -106,6 +108,7 @@ func (r Reporter) Gather(ctx context.Context, db *store.Store, scope Scope) (Rep
 		report.Slower = slowingSteps(tx, steps, scope.Since)
 		report.Outside = report.Usage.Outside
 		report.Saved = r.savings(tx, scope)
+		report.Deadlines = r.Deadlines(tx, tx.Audience().Deadlines(), scope)
 		report.NotUseful = countVotes(tx, scope.Since)
 		return nil
 	})

@@ -24,6 +24,7 @@ type Section struct {
 func (r Report) Sections() []Section {
 	all := []Section{
 		failuresSection(r.Failures, cmp.Or(r.limit, mostEntries)),
+		{Heading: "Deadlines", Lines: linesOf(r.Deadlines)},
 		{Heading: "The fixes worth most", Lines: linesOf(r.otherFixes())},
 		{Heading: "Getting slower", Lines: linesOf(r.Slower)},
 		{Heading: "Outside their expectation", Lines: linesOf(r.Outside)},

@@ -1,0 +1,68 @@
+package alert
+
+import (
+	"slices"
+	"sort"
+	"time"
+
+	"github.com/hjob-project/hjob/analyzer/deadline"
+	"github.com/hjob-project/hjob/analyzer/units"
+)
+
+// A replay looks as often as the watcher does by default. The watcher's passes may fall anywhere in a minute, so a
+// replay's fall in the middle.
+const (
+	replayInterval = time.Minute
+	replayOffset   = replayInterval / 2
+)
+
+// ReplayDeadline returns the alerts and notes that a pipeline's deadlines after a time would have brought, each at
+// the time of the pass that would have sent it. All runs up to known must be stored.
+func (d *Decider) ReplayDeadline(of Deadline, cluster string, p *deadline.Pipeline, after, known time.Time) []Alert {
+	var alerts []Alert
+	for _, due := range p.Dues(after, known.Add(units.Day)) {
+		turn := Turn{Deadline: of, Cluster: cluster, Due: due}
+		alerts = append(alerts, d.replayTurn(turn, p.Turn(due), passBefore(known).Add(replayInterval))...)
+	}
+	return alerts
+}
+
+// passBefore returns the last pass that comes before a time.
+func passBefore(t time.Time) time.Time {
+	return t.Add(-replayOffset - 1).Truncate(replayInterval).Add(replayOffset)
+}
+
+// replayTurn asks only at the last pass before anything changes. If that has news, it finds the first pass that had.
+func (d *Decider) replayTurn(turn Turn, plan *deadline.Turn, lastPass time.Time) []Alert {
+	var ledger Notebook
+	newsAt := func(pass time.Time) (Alert, bool) {
+		return d.Late(turn, plan.Outlook(pass, pass.Add(replayInterval)), &ledger, pass)
+	}
+	changes := append(plan.Changes(), turn.Due, turn.Due.Add(replayInterval))
+	slices.SortFunc(changes, time.Time.Compare)
+	changes = append(changes, changes[len(changes)-1].Add(replayInterval))
+
+	var alerts []Alert
+	asked := passBefore(turn.Due.Add(-units.Day))
+	for _, change := range changes {
+		pass := passBefore(change)
+		if pass.After(lastPass) {
+			pass = lastPass
+		}
+		if !pass.After(asked) {
+			continue
+		}
+		if _, hasNews := newsAt(pass); hasNews {
+			passAt := func(i int) time.Time { return asked.Add(time.Duration(i+1) * replayInterval) }
+			first := sort.Search(int(pass.Sub(asked)/replayInterval)-1, func(i int) bool {
+				_, hasNews := newsAt(passAt(i))
+				return hasNews
+			})
+			a, _ := newsAt(passAt(first))
+			ledger.SaveAlert(a)
+			alerts = append(alerts, a)
+		}
+		asked = pass
+	}
+	return alerts
+}
