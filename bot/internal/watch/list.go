@@ -79,15 +79,11 @@ func (p *pass) listAllSources() []batch {
 // takeBatch puts a batch's jobs in the backlog, and adds to gone those that were live until now.
 func (p *pass) takeBatch(s session, b batch, gone map[analyzer.JobID]bool, now time.Time) {
 	for _, job := range b.jobs {
-		if t, wasLive := p.live[job.ID]; wasLive {
+		t, wasLive := p.live[job.ID]
+		if wasLive {
 			// Its name and labels hold. What it had read and finished by its last sample does not.
 			job.Merge(&analyzer.Job{Name: t.Job.Name, NameCut: t.Job.NameCut, Labels: t.Job.Labels, Tool: t.Job.Tool})
-			// A success that its record may overturn is told of once it is recorded.
-			resultIsOpen := job.State == analyzer.Succeeded && t.costs.RecordHasResult
 			p.cluster.KeepLastSample(job, t.Job, t.Progress.Sampled.Add(t.skew))
-			if !resultIsOpen {
-				s.FollowUp(alert.Observation{Job: job}, s.ledger, now)
-			}
 			gone[job.ID] = true
 			if t.query != nil {
 				p.enqueueQuery(s, t.query.Job, cmp.Or(job.Finish, now.Add(p.skew)))
@@ -95,6 +91,9 @@ func (p *pass) takeBatch(s session, b batch, gone map[analyzer.JobID]bool, now t
 			}
 		}
 		p.enqueue(s, job, b, now)
+		if wasLive {
+			p.tellOfEnd(s, job, now)
+		}
 	}
 }
 

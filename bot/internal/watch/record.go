@@ -77,7 +77,12 @@ func (p *pass) recordFailed(pending store.Pending, part *analyzer.Job, err error
 		log.Warn("could not read a finished job; it will be tried again")
 	}
 	if retry != nil && retry.Tries < triesBeforeStoring {
-		p.write(func(s session) { s.SavePending(*retry) })
+		p.write(func(s session) {
+			s.SavePending(*retry)
+			if !mayBeLate {
+				p.tellOfEndUntimed(s, pending.Job, p.now())
+			}
+		})
 		return
 	}
 	if part == nil {
@@ -247,6 +252,9 @@ func (p *pass) saveRuns(jobs []*analyzer.Job, retry *store.Pending) {
 			} else {
 				s.DeletePending(job.Cluster, job.ID)
 				s.SetMark(time.Time{}, newsMark(job)...)
+			}
+			if isNews && retry != nil {
+				s.FollowUp(untimed(run), s.ledger, now) // a fuller record may have other times
 			}
 			if isNews {
 				p.judgeFinished(s, run, now)

@@ -61,6 +61,7 @@ func (f *Finder) reconcile(job *analyzer.Job, err error, stored *analyzer.Job) (
 		job.Merge(stored)
 		recallOwner(job, stored)
 		recallCause(job, stored)
+		recallTimes(job, stored)
 	}
 	f.Names.Identify(job)
 	return job, nil
@@ -79,6 +80,17 @@ func recallCause(job, stored *analyzer.Job) {
 	if job.State == analyzer.Failed && rules.LacksCause(job) && !rules.LacksCause(stored) {
 		job.Failures = stored.Failures
 		job.Diagnostics = stored.Diagnostics
+	}
+}
+
+// recallTimes keeps a run's duration the one that its history and its thread have. Where a run has no end of its
+// own, the cluster's answer changes as its servers forget it.
+func recallTimes(job, stored *analyzer.Job) {
+	_, isTimed := stored.Duration(stored.Finish)
+	isFromEngine := len(stored.Counters) > 0 || len(stored.Graph) > 0
+	if job.State.Ended() && job.State == stored.State && isTimed && isFromEngine {
+		job.Start = stored.Start
+		job.Finish = stored.Finish
 	}
 }
 

@@ -96,6 +96,9 @@ func (f *Finder) asWatched(tx *store.Tx, job analyzer.Job) store.Watched {
 	if isWatched {
 		job.Merge(w.Job)
 		job.Series = w.Job.Series
+		if w.Described {
+			job.Start = w.Job.Start // its master's, as a diagnosis has it
+		}
 	} else {
 		f.Names.Identify(&job)
 	}
