@@ -85,8 +85,8 @@ func TestFailureCauses(t *testing.T) {
 		// The task that ended the job speaks for itself, whatever befell another.
 		{"bad-data", attempt(badNumber, overContainer), []string{"NumberFormatException"}},
 		{"user-code", attempt(badNumber+"\n\tat com.acme.Sum.map(Sum.java:9)", overContainer), []string{"NumberFormatException"}},
-		{"killed", killed("Kill job job_1_0001 received from ana (auth:SIMPLE) at 10.0.0.1", "Error: Java heap space"), []string{"ana asked"}},
-		{"killed", killed("Application application_1_0001 was killed by user bo at 10.0.0.1"), []string{"bo asked"}},
+		{"killed", killed("Kill job job_1_0001 received from ana (auth:SIMPLE) at 10.0.0.1", "Error: Java heap space"), []string{"killed by user ana"}},
+		{"killed", killed("Application application_1_0001 was killed by user bo at 10.0.0.1"), []string{"killed by user bo |"}},
 		{"unknown", attempt(exit143), []string{"yarn logs"}},
 		{"unknown", failed(mr, ""), []string{"yarn logs"}},
 	} {

@@ -54,7 +54,7 @@ func TestDiagnoseRealJobs(t *testing.T) {
 		t.Fatal(err)
 	}
 	hung.Wait()
-	ask(hung, "hang was killed because etl asked for that")
+	ask(hung, "hang was killed by user etl")
 	for _, s := range sites {
 		rig.Eventually(t, patience, "the failed job to be stored", func() bool { return strings.Contains(s.Run("jobs"), failed.ID) })
 		s.Stop()

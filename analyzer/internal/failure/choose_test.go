@@ -164,8 +164,8 @@ func TestACondensedJobHandsItsCauseOnInAMerge(t *testing.T) {
 
 func TestACondensedJobWasKilledForTheSameReason(t *testing.T) {
 	tests := map[string]string{
-		"Application application_1_0001 was killed by user bo at 192.0.2.1":                "bo asked",
-		"Application is killed by ResourceManager as it has exceeded the lifetime period.": "outlived",
+		"Application application_1_0001 was killed by user bo at 192.0.2.1":                "killed by user bo",
+		"Application is killed by ResourceManager as it has exceeded the lifetime period.": "maximum application lifetime",
 	}
 	for diagnostics, says := range tests {
 		job := inState(analyzer.Killed, withTasks(timedOut))

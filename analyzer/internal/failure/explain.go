@@ -111,15 +111,16 @@ func explainKill(job *analyzer.Job, best clue) *analyzer.Failure {
 	firstLine, _, _ := strings.Cut(said, "\n")
 	f := &analyzer.Failure{
 		Cause:   Killed,
-		Summary: "someone or something asked for that",
+		Summary: "it was killed on request, and Hadoop does not say by whom",
 		Detail:  fit(plaintext.OneLine(firstLine), "", maxDetailBytes),
-		Action:  "Ask whoever killed it why, and run it again if it is still needed",
+		Action:  "Find out who killed it and why, and run the job again if it is still needed",
 	}
 	if by := killedBy.FindStringSubmatch(said); by != nil {
-		f.Summary = by[1] + " asked for that"
+		f.Summary = "it was killed by user " + by[1]
+		f.Action = "Ask " + by[1] + " why, and run the job again if it is still needed"
 	} else if strings.Contains(said, "lifetime") {
-		f.Summary = "it outlived the lifetime that its queue allows"
-		f.Action = "Make it shorter, or run it in a queue that allows longer"
+		f.Summary = "it ran longer than its queue's maximum application lifetime"
+		f.Action = "Shorten the job, or run it in a queue that allows a longer lifetime"
 	}
 	return f
 }

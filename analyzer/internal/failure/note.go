@@ -1,6 +1,7 @@
 package failure
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -91,8 +92,8 @@ func (c Catalogue) noted(fields map[string]string, from source) *record {
 	return afresh
 }
 
-// notedSummary tells the records of one id apart.
+// notedSummary tells the records of one id apart. It stays as it is when a summary is reworded.
 func (r *record) notedSummary() string {
 	const maxSummaryBytes = 160
-	return plaintext.Shorten(r.Summary, maxSummaryBytes)
+	return plaintext.Shorten(cmp.Or(r.StoredAs, r.Summary), maxSummaryBytes)
 }

@@ -6,6 +6,9 @@ type record struct {
 	Summary string `toml:"summary"` // a clause that follows "failed because"
 	Action  string `toml:"action"`  // an order, in words that suit every engine that can meet the error
 
+	// StoredAs is the Summary that the record first had, if that has been reworded. Stored runs name it by those words.
+	StoredAs string `toml:"stored_as"`
+
 	// Match is tried on each error of the chain, written as "Type: message" on one line. Any one pattern is enough.
 	// A pattern is fastest when it has plain text outside any brackets.
 	Match  []pattern `toml:"match"`
