@@ -67,6 +67,7 @@ type Finding struct {
 	// Gain is the wall time that following it should save, and ContainerGain the container time.
 	Gain, ContainerGain time.Duration
 	GainLow, GainHigh   time.Duration     // the range that Gain should lie in; both are 0 where there is none
+	WaitGain            time.Duration     // the part of Gain that comes before the job's start
 	Settings            map[string]string // Hadoop's keys, and the values to set
 	Lines               []string          // the same, written for the job's tool
 	Admin               bool              // only the cluster's admins can act on it
@@ -102,6 +103,8 @@ type Hold struct {
 	Action  string   `json:"action"`
 	Task    string   `json:"task,omitempty"`
 	Host    string   `json:"host,omitempty"`
+	// Blocker is the id of a stalled job that has the room which this one lacks.
+	Blocker string `json:"blocker,omitempty"`
 	// Thread is what the task's thread is doing, in hjob's words. Status then has its telling frames.
 	Thread string `json:"thread,omitempty"`
 	// These two are the task's own words, and so error text.
@@ -124,6 +127,8 @@ const (
 	HoldComputing HoldKind = "computing"
 	HoldOneTask   HoldKind = "one-task"
 	HoldCommit    HoldKind = "committing"
+	// HoldStuckAgain is a stall that a kill has not ended: the retry, or the next run, has stopped too.
+	HoldStuckAgain HoldKind = "stuck-again"
 )
 
 // Crowded reports whether the job only lacks room, so that tuning it would not help.
@@ -140,6 +145,9 @@ func (f Finding) Worth() time.Duration { return f.Gain + f.ContainerGain/contain
 
 // SavesTime reports whether the finding is more about wall time than about containers.
 func (f Finding) SavesTime() bool { return f.Gain > f.ContainerGain/containersPerWait }
+
+// IsAboutWait reports whether the finding is mostly about the wait to start, which is no part of a run's duration.
+func (f Finding) IsAboutWait() bool { return f.WaitGain > f.Gain/2 }
 
 // Promise returns the action with what it should gain: "Use 8 reducers: about 4 minutes sooner (3 to 5)".
 func (f Finding) Promise() string {

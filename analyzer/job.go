@@ -153,6 +153,13 @@ func (j *Job) Wait(now time.Time) (time.Duration, bool) {
 	return max(end.Sub(j.Submit), 0), true
 }
 
+// LongWait returns the wait to start, and whether it is worth mentioning beside the job's duration.
+func (j *Job) LongWait(now time.Time) (time.Duration, bool) {
+	wait, _ := j.Wait(now)
+	duration, _ := j.Duration(now)
+	return wait, wait >= max(time.Minute, duration/10)
+}
+
 // AddGap notes, once, something that could not be read.
 func (j *Job) AddGap(format string, args ...any) {
 	// A gap can quote a server, and can be added after Digest.

@@ -14,6 +14,7 @@ type Reading struct {
 	CPU        int64 // milliseconds
 	Written    int64 // bytes
 	Operations int64 // on distributed file systems
+	Killed     int64 // attempts
 
 	// Activity, where it is known, takes the place of Work.
 	Activity Activity
@@ -40,6 +41,7 @@ func (j *Job) Reading() Reading {
 		CPU:        j.Counters["CPU_MILLISECONDS"],
 		Written:    written + j.Counters["FILE_BYTES_WRITTEN"],
 		Operations: reads + writes,
+		Killed:     j.Counters[Map.Counter("NUM_KILLED")] + j.Counters[Reduce.Counter("NUM_KILLED")],
 	}
 	if j.State == Waiting {
 		// Whatever its engine, a job without a master is known to be getting nowhere.
@@ -79,6 +81,11 @@ type Progress struct {
 	OperationRate float64 `json:"operation_rate"`
 
 	Tally Tally `json:"tally,omitzero"`
+
+	Work         int64         `json:"work,omitempty"`          // at the latest sample; it can be under High
+	Still        time.Duration `json:"still,omitempty"`         // for how long it has been just that
+	LostAttempts int64         `json:"lost_attempts,omitempty"` // as the latest sample counted them
+	Setback      Setback       `json:"setback,omitzero"`
 }
 
 // After returns the clock after one more reading.
@@ -91,17 +98,24 @@ func (p Progress) After(at time.Time, reading Reading) Progress {
 	next.Paused = !reading.Known || !reading.Active
 
 	first := p.Sampled.IsZero()
+	var gap time.Duration
+	if !first {
+		gap = max(at.Sub(p.Sampled), 0)
+	}
 	if reading.Activity.Known {
-		var gap time.Duration
-		if !first {
-			gap = max(at.Sub(p.Sampled), 0)
-		}
 		next.Tally = p.Tally.after(reading.Activity, gap, p.High)
 		reading.Work = next.Tally.Work
 	}
 	masterKnown := reading.Known || reading.AMAttempt > 0
 	newMaster := masterKnown && reading.AMAttempt != p.AMAttempt
 	newHigh := reading.Known && reading.Work > p.High
+	if !next.Paused {
+		next = next.followSetback(reading, gap)
+	}
+	finishedATask := next.Tally.Secured != p.Tally.Secured
+	if newMaster || finishedATask {
+		next.Setback = Setback{}
+	}
 	switch {
 	case first || newMaster || newHigh:
 		next.Since = at

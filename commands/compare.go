@@ -47,6 +47,7 @@ type comparison struct {
 	explain.Comparison
 	job, other *analyzer.Job
 	otherName  string // what the headline calls it
+	now        time.Time
 }
 
 func compare(c *call) (Result, error) {
@@ -54,7 +55,7 @@ func compare(c *call) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	compared := comparison{job: runs[0]}
+	compared := comparison{job: runs[0], now: c.now}
 	if len(runs) == 2 {
 		compared.other = runs[1]
 		compared.otherName = cmp.Or(compared.other.DisplayID(), "the second")
@@ -143,7 +144,9 @@ func (c comparison) reply(clock words.Clock) reply.Reply {
 	r.Add(reply.Headline, c.headline())
 	for _, run := range []*analyzer.Job{c.job, c.other} {
 		name := words.Optional(run.Name != "", words.Title(run))
-		r.Add(reply.Note, words.Dots(run.DisplayID(), name, clock.Standing(run), clock.Time(run.Start)))
+		wait, isLong := run.LongWait(clock.Now)
+		waited := words.Optional(isLong, "waited "+units.Duration(wait))
+		r.Add(reply.Note, words.Dots(run.DisplayID(), name, clock.Standing(run), waited, clock.Time(run.Start)))
 	}
 	if len(c.Parts) > 0 {
 		r.Add(reply.Heading, "Where the difference went")
@@ -163,8 +166,13 @@ func (c comparison) reply(clock words.Clock) reply.Reply {
 	return r
 }
 
+// Two of the reasons that a Part can have.
+const (
+	unexplainedReason = "unexplained"
+	queueWaitReason   = "queue-wait"
+)
+
 func (c comparison) headline() string {
-	const unexplained = "unexplained" // a Part's Reason
 	subject := cmp.Or(c.job.DisplayID(), "The first run")
 	// Times say little of a run that did not do all its work.
 	if c.job.State == analyzer.Failed && c.other.State == analyzer.Succeeded {
@@ -175,17 +183,36 @@ func (c comparison) headline() string {
 		return fmt.Sprintf("%s succeeded in %s, and %s failed after %s.",
 			subject, units.Duration(c.job.Run().Duration), c.otherName, units.Duration(c.other.Run().Duration))
 	}
+	return subject + " " + c.durations() + "." + c.waits()
+}
+
+// durations explains the two durations that the reply shows, so it leaves out the waits to start.
+func (c comparison) durations() string {
+	job := *c.job
+	job.Submit = time.Time{}
+	run, _ := explain.Compare(&job, c.other, c.now)
 	noise := c.other.Run().Duration / 20
-	if c.Difference.Abs() <= noise {
-		return fmt.Sprintf("%s took about as long as %s.", subject, c.otherName)
+	if run.Difference.Abs() <= noise {
+		return "took about as long as " + c.otherName
 	}
 	direction := "longer"
-	if c.Difference < 0 {
+	if run.Difference < 0 {
 		direction = "less"
 	}
-	took := fmt.Sprintf("%s took %s %s than %s", subject, units.Duration(c.Difference.Abs()), direction, c.otherName)
-	if len(c.Parts) == 0 || c.Parts[0].Reason == unexplained {
-		return took + ", and what was recorded does not say why."
+	took := fmt.Sprintf("took %s %s than %s", units.Duration(run.Difference.Abs()), direction, c.otherName)
+	if len(run.Parts) == 0 || run.Parts[0].Reason == unexplainedReason {
+		return took + ", and what was recorded does not say why"
 	}
-	return took + ", mainly because " + c.Parts[0].Detail + "."
+	return took + ", mainly because " + run.Parts[0].Detail
+}
+
+// waits is a sentence, with a space before it, if the runs' waits to start differ by much.
+func (c comparison) waits() string {
+	least := max(time.Minute, c.other.Run().Duration/20)
+	for _, part := range c.Parts {
+		if part.Reason == queueWaitReason && part.Time.Abs() >= least {
+			return " Before that, " + part.Detail + "."
+		}
+	}
+	return ""
 }

@@ -85,6 +85,7 @@ func examine(c *call, subject *diagnosis.Case) error {
 		}
 		facts.Others = othersOf(tx, subject)
 		facts.Progress = stallClock(tx, job, facts.Now)
+		addLiveFacts(tx, &facts)
 		advisor := c.advisor()
 		facts.Elsewhere = advisor.Elsewhere(tx, job)
 		advice := advisor.Advise(tx, job)

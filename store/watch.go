@@ -29,6 +29,8 @@ type Pending struct {
 type withJob[T any] struct {
 	Own T      `json:"own"`
 	Job []byte `json:"job"`
+	// MemoryMiB is what a live job holds, for which a record has no place.
+	MemoryMiB int64 `json:"memory_mib,omitempty"`
 }
 
 func liveKey(cluster string, id analyzer.JobID) []byte { return append(key(cluster), idKey(id)...) }
@@ -36,6 +38,7 @@ func liveKey(cluster string, id analyzer.JobID) []byte { return append(key(clust
 func decodeWatched(encoded []byte) Watched {
 	stored := fromJSON[withJob[Watched]](encoded)
 	stored.Own.Job = decodeJob(stored.Job)
+	stored.Own.Job.Live.MemoryMiB = stored.MemoryMiB
 	return stored.Own
 }
 
@@ -72,7 +75,8 @@ func (tx *Tx) SaveWatched(w Watched) {
 	job.Maps.Counters = nil
 	job.Reduces.Counters = nil
 	job.Settings = nil
-	tx.putJSON(liveBucket, liveKey(job.Cluster, job.ID), withJob[Watched]{Own: w, Job: encodeJob(&job)})
+	stored := withJob[Watched]{Own: w, Job: encodeJob(&job), MemoryMiB: job.Live.MemoryMiB}
+	tx.putJSON(liveBucket, liveKey(job.Cluster, job.ID), stored)
 }
 
 // DeleteWatched forgets a job that is no longer live.

@@ -89,7 +89,7 @@ func TestWhichJobIsBlamedForAnIncident(t *testing.T) {
 				waitingPeers(1),
 				stalledPeers(1, named("big"), ofUser("bob"), holdingMiB(1024)),
 			),
-			want: "(job_1_0102, user bob) holds 1 GiB, 100% of the total in root.etl.",
+			want: "(job_1_0102, user bob) holds 1 GiB, 100% of the total in root.etl. It has made no progress for 15m.",
 		},
 		{name: "a bad node", troubled: d.crowdOf(d.stalledJob(1, stuckOn("n")), peersStuckOn("n", 2)), others: flood},
 		{name: "no healthy node", troubled: d.crowdOf(d.waitingJob(1, withActiveNodes(0))), others: flood},

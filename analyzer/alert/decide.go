@@ -90,12 +90,9 @@ func (r *round) settle(c *Candidate) {
 	if unwanted && !r.Unasked {
 		return
 	}
+	r.nameBlocker(c)
 	r.screen(c)
-	if c.hold != nil && c.hold.Kind.Crowded() {
-		if blamed, ok := r.findCulprit(Scope{Queue: c.Queue, Crowded: true}); ok {
-			c.Details = append(c.Details, blamed.sentence)
-		}
-	}
+	r.addCulprit(c)
 	r.save(c.Alert)
 }
 

@@ -109,6 +109,9 @@ func (d *Decider) diagnose(o Observation, now time.Time) analyzer.Diagnosis {
 	if d.Past != nil && o.Job.State == analyzer.Failed {
 		facts.Past = d.Past(o.Job, o.History, now)
 	}
+	if o.Job.State.Live() && len(o.History) > 0 && o.History[0].State == analyzer.Killed {
+		facts.Previous = d.Load(o.History[0])
+	}
 	diagnosis := d.Rules.Diagnose(facts)
 
 	// Looking for another place is costly, so it is done only for a job that waits and may be alerted on.
@@ -135,7 +138,7 @@ func (d *Decider) alertsFromFindings(e *evidence) []Candidate {
 		}
 		switch finding.Rule {
 		case stalledRule:
-			found = append(found, stalledAlert(e, finding))
+			found = append(found, d.stalledAlert(e, finding))
 		case longRunningRule:
 			found = append(found, d.longRunningAlert(e, finding))
 		case failureRule:

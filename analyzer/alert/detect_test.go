@@ -95,7 +95,7 @@ func TestAJobThatWaitsIsPointedElsewhereAndNotToldToDie(t *testing.T) {
 
 	waited := theOne(t, Suggestion, alertsIn(d.detect(Observation{Job: d.finished(4, time.Hour, queuedFor(time.Hour))})))
 	wantEqual(t, "action", waited.Action, "Try root.idle: about 60 minutes sooner (30 to 90).")
-	wantEqual(t, "headline", waited.Headline, "orders: it waits for room in its queue.")
+	wantEqual(t, "headline", waited.Headline, "orders: it waited 1h for room in its queue.")
 	wantEqual(t, "rule", waited.Rule, "queue-wait")
 	wantEqual(t, "gain", waited.Gain, time.Hour-10*time.Second)
 }
@@ -178,12 +178,11 @@ func TestASlowAlertGivesItsFiguresAndItsBasis(t *testing.T) {
 			details:  []string{"Judged from 100 earlier runs."},
 		},
 		{
-			name:     "with known input, and a finding",
+			name:     "with known input, and a wait that is no part of it",
 			job:      d.finished(1, time.Hour, withInput(gigabyte), queuedFor(time.Hour)),
 			runs:     20,
 			headline: "orders was slow: 1h, where 10m is expected for this much input.",
-			details:  []string{provisional},
-			action:   "Run it at a quieter hour or in an idler queue: hjob queues shows them: about 60 minutes sooner (30 to 90).",
+			details:  []string{"Before that, it also waited 1h to start.", provisional},
 		},
 		{
 			name:     "with a finding too small to matter",

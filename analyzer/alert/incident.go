@@ -63,7 +63,7 @@ func (r *round) beginIncident(first *Candidate, scope Scope) Alert {
 		Topic:   incidentTopic(first.Cluster, scope),
 		Scope:   &scope,
 	}
-	if blamed, ok := r.findCulprit(scope); ok {
+	if blamed, ok := r.culpritOf(scope, first); ok {
 		incident.Job = blamed.job.ID
 		incident.JobID = blamed.job.DisplayID()
 		incident.User = blamed.job.User

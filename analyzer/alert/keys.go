@@ -18,6 +18,7 @@ import (
 //	CLUSTER/JOB/suggestion/RULE            one rule's advice
 //	CLUSTER/JOB/stalled/MASTER-HIGH        one stall; MASTER is 0 while the job waits to start
 //	CLUSTER/JOB/stalled/MASTER-HIGH/alone  that stall again, once it has outlasted its incident
+//	CLUSTER/JOB/stalled/MASTER-HIGH/again  that stall again, once the retry of its attempt has hung too
 //	CLUSTER/incident/MILLISECONDS-JOB.     an incident, by when it was found and its first job
 //	CLUSTER/incident/MILLISECONDS-JOB./JOB its copy for those whom a later job brings in
 //	CLUSTER/blind/SERVER/SECONDS           the watcher has had no answer from a server since then
@@ -82,6 +83,8 @@ func EndedKey(key string) string { return key + "/ended" }
 func movingKey(stallKey string) string { return stallKey + "/moving" }
 
 func aloneKey(stallKey string) string { return stallKey + "/alone" }
+
+const stuckAgainSuffix = "/again"
 
 // jobPrefix starts every key that is about the job.
 func jobPrefix(job *analyzer.Job) string { return job.Cluster + "/" + job.ID.String() + "/" }

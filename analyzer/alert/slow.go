@@ -32,6 +32,7 @@ func (d *Decider) slowAlert(e *evidence) (Candidate, bool) {
 	if reason := d.whySlow(e); reason != "" {
 		c.Details = append(c.Details, "Why: "+reason+".")
 	}
+	c.Details = append(c.Details, waitBeside(e)...)
 	c.Details = append(c.Details, slowBasis(expected))
 	if finding, ok := topTimeSaver(e.diagnosis); ok {
 		c.Action = finding.Promise() + "."
@@ -81,7 +82,7 @@ func slowBasis(expected baseline.Expectation) string {
 // topTimeSaver returns the best finding that is worth sending and would shorten the run.
 func topTimeSaver(diagnosis analyzer.Diagnosis) (analyzer.Finding, bool) {
 	for _, finding := range diagnosis.Findings {
-		if isPushed(finding) && finding.Gain > 0 {
+		if isPushed(finding) && finding.Gain > 0 && !finding.IsAboutWait() {
 			return finding, true
 		}
 	}
@@ -103,7 +104,7 @@ func (d *Decider) whySlow(e *evidence) string {
 		return ""
 	}
 	// Runs that cannot be compared give no parts.
-	comparison, _ := explain.Compare(e.Job, usual, e.now)
+	comparison, _ := explain.Compare(withoutWait(e.Job), usual, e.now)
 	aQuarter := comparison.Difference / 4
 	for _, part := range comparison.Parts {
 		costMuch := part.Time > 0 && part.Time >= aQuarter

@@ -2,23 +2,41 @@ package alert
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/hjob-project/hjob/analyzer"
 )
 
 // stalledAlert says that a live job has stopped, or cannot start. Each of a job's stalls is an event of its own.
-func stalledAlert(e *evidence, finding analyzer.Finding) Candidate {
-	c := newCandidate(Stalled, e.Job, e.now, "is stalled: "+finding.Summary)
+// So is a retry that hangs without having ended the stall.
+func (d *Decider) stalledAlert(e *evidence, finding analyzer.Finding) Candidate {
+	c := newCandidate(Stalled, e.Job, e.now, stallNews(e.diagnosis.Hold, finding.Summary))
 	c.Key = stallKey(e.Job, stallPointOf(e.Progress))
+	// The key goes by the clock alone, so that a sample and a full reading give the same one.
+	isSameStall := e.Progress.High <= e.Progress.Setback.At
+	if isSameStall && e.Progress.IsStuckAgain(d.Rules.Indicators().Stalled.D()) {
+		c.Key += stuckAgainSuffix
+	}
 	c.Details = []string{finding.Evidence}
 	c.Action = finding.Action + "."
 	c.hold = e.diagnosis.Hold
 	c.needsAdmin = finding.Admin
-	if outlook := e.diagnosis.Outlook; outlook != nil && outlook.Kill {
+	if outlook := e.diagnosis.Outlook; outlook != nil && (outlook.Kill || isStuckAgain(c.hold)) {
 		c.Action += " " + outlook.Advice
 		c.Lines = outlook.Lines
 	}
 	return c
+}
+
+func stallNews(hold *analyzer.Hold, summary string) string {
+	if isStuckAgain(hold) {
+		return "is stuck again: " + summary
+	}
+	return "is stalled: " + summary
+}
+
+func isStuckAgain(hold *analyzer.Hold) bool {
+	return hold != nil && hold.Kind == analyzer.HoldStuckAgain
 }
 
 // stallThreads returns the alerts on a job's stalls that were sent, and that head a thread.
@@ -56,7 +74,8 @@ func stallExplainsSlowness(job *analyzer.Job, ledger Ledger) bool {
 // isMovingAgain reports whether an alert is about a stall that its job has got past.
 func isMovingAgain(a Alert, o Observation) bool {
 	point, isStall := parseStallKey(o.Job, a.Key)
-	if !isStall || o.Job.State != analyzer.Running {
+	isSecondOnItsStall := strings.HasSuffix(a.Key, stuckAgainSuffix) // the first one gets the note
+	if !isStall || isSecondOnItsStall || o.Job.State != analyzer.Running {
 		return false
 	}
 	return point.isWaitToStart() || point != stallPointOf(o.Progress)

@@ -46,6 +46,7 @@ type gain struct {
 	wall       time.Duration // of the owner's waiting
 	low, high  time.Duration // the range of wall, if a replay gave one
 	containers time.Duration // summed over containers
+	wait       time.Duration // the part of wall that comes before the job's start
 	// mayBeNothing is for a wall time that rests on a guess about the cluster. It does not raise the severity.
 	mayBeNothing bool
 }
@@ -144,6 +145,7 @@ func (in input) finding(a advice) analyzer.Finding {
 		Gain:          a.gain.wall,
 		GainLow:       a.gain.low,
 		GainHigh:      a.gain.high,
+		WaitGain:      min(a.gain.wait, a.gain.wall),
 		ContainerGain: a.gain.containers,
 		Settings:      a.settings,
 		Lines:         a.lines,

@@ -18,6 +18,10 @@ type Facts struct {
 	Others []*analyzer.Job
 	// Elsewhere is a sentence on a quieter hour or an idler queue, for a job that waits.
 	Elsewhere string
+	// Previous is the run before a live job, if that was killed.
+	Previous *analyzer.Job
+	// Neighbours are the cluster's live jobs, for a job that may be queued behind one of them.
+	Neighbours []Neighbour
 }
 
 // Diagnose applies every rule that is on.
@@ -29,7 +33,7 @@ func (e *Engine) Diagnose(facts Facts) analyzer.Diagnosis {
 	in.replay = replayOnce(facts.Job)
 	in.failure = e.catalogue.Explain(facts.Job)
 	in.addPast(in.failure)
-	in.hold = explainHold(in)
+	in.hold = e.Behind(in.afterKill(explainHold(in)), facts.Job, facts.Neighbours, facts.Now)
 
 	diagnosis := analyzer.Diagnosis{Hold: in.hold, Outlook: outlook(in)}
 	if facts.Job.State != analyzer.Succeeded {

@@ -38,7 +38,7 @@ func TestAnApplicationThatIsKnownToMoveIsNotHeldUp(t *testing.T) {
 		isHeld bool
 		advice string
 	}{
-		"moving": {change: func(*Facts) {}, advice: "it is moving, though task 39 in stage 0 has run for 1h"},
+		"moving": {change: func(*Facts) {}, advice: "it is making progress, though task 39 in stage 0 has run for 1h"},
 		"between two tasks, in a full queue": {
 			change: func(f *Facts) {
 				f.Job.Graph[0].Phase = &analyzer.Phase{Counted: true, Total: 40, Completed: 20, Pending: 20}

@@ -30,8 +30,16 @@ func (in input) waitOrKill() analyzer.Outlook {
 	killJob := killJobCommand(in.Job)
 	killAttempt, canKillAttempt := in.killAttemptCommand()
 	switch {
+	case held.Crowded() && in.hold.Blocker != "":
+		return analyzer.Outlook{
+			Advice: "Do not kill this job: it would only lose its place in the queue, and the job ahead would still be there.",
+		}
 	case held.Crowded():
-		return in.waitRatherThanKill("would only lose its place")
+		return in.waitRatherThanKill("would only lose its place in the queue")
+	case held == analyzer.HoldStuckAgain:
+		return in.stuckAgainOutlook()
+	case held == analyzer.HoldRedoing && (in.isCatchingUp() || in.Progress.IsRetrying(in.stallLimit())):
+		return in.waitRatherThanKill("now would throw away a retry that may yet succeed")
 	case held == analyzer.HoldCommit:
 		return in.waitRatherThanKill("now would leave its output half moved")
 	case held == analyzer.HoldFailing:
@@ -43,7 +51,7 @@ func (in input) waitOrKill() analyzer.Outlook {
 	case held == analyzer.HoldOneTask && in.isStalled() && canKillAttempt:
 		return analyzer.Outlook{
 			Kill:   true,
-			Advice: "Kill that attempt, and Hadoop will run the task again. If it sticks again, kill the job.",
+			Advice: "Kill that attempt, and Hadoop will run the task again. If the retry hangs too, kill the job.",
 			Lines:  []string{killAttempt, killJob},
 		}
 	case in.Job.Live.Activity.Idle() && in.Job.Engine == analyzer.Tez:
@@ -53,7 +61,7 @@ func (in input) waitOrKill() analyzer.Outlook {
 		}
 	case in.Job.Live.Activity.Idle():
 		return analyzer.Outlook{
-			Advice: "No stage is active: it is waiting for work, or its driver is busy alone. If nobody needs it, kill it.",
+			Advice: "No stage is active: it is waiting for work, or only its driver is busy. If nobody needs it, kill it.",
 			Lines:  []string{killJob},
 		}
 	case in.isStalled() && in.Job.Live.Activity.Known && in.Job.ID.DAG == 0:
@@ -71,18 +79,26 @@ func (in input) waitOrKill() analyzer.Outlook {
 		}
 	case held == analyzer.HoldOneTask && in.Job.Live.Activity.Known && in.Progress.Sampled.IsZero():
 		return analyzer.Outlook{
-			Advice: "One look cannot tell whether that task is moving; hjob serve can. If it should be done, kill the job.",
-			Lines:  []string{killJob},
+			Advice: "Only hjob serve, which samples jobs over time, can tell whether that task is making progress. " +
+				"If the task should have finished by now, kill the job.",
+			Lines: []string{killJob},
 		}
 	case held == analyzer.HoldOneTask:
 		return analyzer.Outlook{
-			Advice: "Wait while that task is moving. To give up, kill the job.",
+			Advice: "Wait, as long as that task makes progress. To give up, kill the job.",
 			Lines:  []string{killJob},
+		}
+	}
+	if in.isHalfStalled() {
+		return analyzer.Outlook{
+			Advice: "Look at the logs of its running tasks: after " + units.Duration(in.stallLimit()) +
+				" without progress it counts as stalled. To give up, kill it.",
+			Lines: []string{killJob},
 		}
 	}
 	if late, found := in.lateTaskThatMoves(); found {
 		return analyzer.Outlook{
-			Advice: "Wait: it is moving, though " + late + ". To give up, kill it.",
+			Advice: "Wait: it is making progress, though " + late + ". To give up, kill it.",
 			Lines:  []string{killJob},
 		}
 	}
@@ -125,8 +141,19 @@ func (in input) killAttemptCommand() (string, bool) {
 // timeLeft returns an estimate and where it comes from, or 0 and why there is none.
 func (in input) timeLeft() (time.Duration, string) {
 	elapsed, started := in.Job.Duration(in.Now)
-	if !started || in.hold != nil || in.isStalled() {
-		return 0, "it is not moving freely"
+	switch {
+	case in.Job.State == analyzer.Waiting:
+		return 0, "the job has not started"
+	case !started:
+		return 0, "hjob does not know when the job started"
+	case in.hold != nil && in.hold.Kind.Crowded():
+		return 0, "that depends on when the job gets containers"
+	case in.isHalfStalled():
+		return 0, "the job is making no progress"
+	case in.hold != nil && in.hold.Kind == analyzer.HoldFailing:
+		return 0, "its task attempts keep failing"
+	case in.hold != nil:
+		return 0, "that depends on its slowest task"
 	}
 	predicted, runs := in.predicted()
 	if left := predicted - elapsed; left >= time.Second {
@@ -136,9 +163,9 @@ func (in input) timeLeft() (time.Duration, string) {
 		return left, "a rough guess from " + units.Percent(in.Job.Live.Progress) + " done"
 	}
 	if predicted > 0 {
-		return 0, "it is past its usual time"
+		return 0, "the job has already run longer than usual"
 	}
-	return 0, "it has no history, and its progress says too little"
+	return 0, "the job has no earlier runs, and its progress figure is too rough to go by"
 }
 
 // predicted is how long the run should take, and from how many runs. With too few for a model, it is their median.

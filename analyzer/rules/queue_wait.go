@@ -24,7 +24,8 @@ var queueWait = Rule{
 func checkQueueWait(in input) []advice {
 	const unavoidable = 10 * time.Second // starting the application master and the first containers
 	const doubt = 0.5                    // another hour or queue may have a wait of its own
-	wait, _ := in.Job.Wait(in.Now)
+	toStart, _ := in.Job.Wait(in.Now)
+	wait := toStart
 	for _, stage := range in.Job.CriticalPath() {
 		if !stage.Ready.IsZero() && stage.Start.After(stage.Ready) && !in.waitedForOwnTasks(stage) {
 			wait += stage.Start.Sub(stage.Ready)
@@ -34,12 +35,22 @@ func checkQueueWait(in input) []advice {
 		return nil
 	}
 	queue := cmp.Or(in.Job.Queue, "its queue")
-	return []advice{{
+	a := advice{
 		summary:  "it waits for room in its queue",
 		action:   in.elsewhere(),
 		evidence: fmt.Sprintf("It waited %s for containers in %s.", units.Duration(wait), queue),
 		gain:     outside(wait-unavoidable, doubt),
-	}}
+	}
+	a.gain.wait = max(toStart-unavoidable, 0)
+	switch afterStart := wait - toStart; {
+	case toStart <= unavoidable:
+	case afterStart <= unavoidable:
+		a.summary = "it waited " + units.Duration(toStart) + " for room in its queue"
+		a.say("That was before its start, so its duration does not include it.")
+	default:
+		a.say("Of that, " + units.Duration(toStart) + " was before its start, and is not part of its duration.")
+	}
+	return []advice{a}
 }
 
 // waitedForOwnTasks reports whether a stage's wait may be the job's own doing, as when other stages had its executors.

@@ -104,5 +104,5 @@ func (in input) unexplainedWaitAction() string {
 
 // elsewhere is the advice for a job that only lacks room.
 func (in input) elsewhere() string {
-	return cmp.Or(in.Elsewhere, "Run it at a quieter hour or in an idler queue: hjob queues shows them")
+	return cmp.Or(in.Elsewhere, "Run it at a quieter hour or in an idler queue (see hjob queues)")
 }

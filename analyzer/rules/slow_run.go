@@ -39,8 +39,13 @@ func checkSlowRun(in input) []advice {
 		evidence += " (provisional)"
 	}
 	ratio := float64(duration) / float64(expected.Predicted)
+	summary := fmt.Sprintf("it has taken %s as long as expected", units.Times(ratio))
+	// A reply shows the usual time too, by which the ratio would be another.
+	if (expected.Predicted - expected.Usual).Abs() > expected.Usual/5 {
+		summary += " for this much input"
+	}
 	return []advice{{
-		summary:  fmt.Sprintf("it has taken %s as long as expected", units.Times(ratio)),
+		summary:  summary,
 		action:   "See why: hjob compare " + in.Job.DisplayID(),
 		evidence: evidence + ".",
 		severity: analyzer.Warning,

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/hjob-project/hjob/analyzer"
@@ -60,7 +61,10 @@ func indicateStalled(in input) analyzer.Indicator {
 	switch {
 	case in.Job.State == analyzer.Waiting:
 		detail = "waiting to start for " + units.Duration(quiet)
-	case clock.Redoing:
+	case in.hold != nil && in.hold.Kind == analyzer.HoldStuckAgain && clock.Setback.After > 0:
+		detail = fmt.Sprintf("no new progress for %s; the retry has stood still for %s",
+			units.Duration(quiet), units.Duration(clock.Still))
+	case clock.Redoing && (in.hold == nil || in.hold.Kind != analyzer.HoldStuckAgain):
 		detail = "no new bytes for " + units.Duration(quiet) + ": it is redoing lost work"
 	case clock.Tally.Latest.Known && quiet == 0:
 		return measured(false, 0, limit.Milliseconds(), "moving when last sampled")
@@ -74,6 +78,12 @@ func indicateStalled(in input) analyzer.Indicator {
 
 func (in input) isStalled() bool {
 	return in.Enabled(stalledID) && indicateStalled(in).Status == analyzer.Flagged
+}
+
+// isHalfStalled reports whether the job has made no progress for half of the stall limit, or more.
+func (in input) isHalfStalled() bool {
+	isWatched := in.Enabled(stalledID) && indicateStalled(in).Status != analyzer.Skipped
+	return isWatched && in.Progress.Quiet() >= in.stallLimit()/2
 }
 
 func adviseStalled(in input) []advice {

@@ -124,7 +124,7 @@ func TestABetterHourNeedsEvidence(t *testing.T) {
 		r.Pass(day)
 		rig.Want(t, r.Say(rig.Ana, rig.General, "queues orders").Visible(), "too little to suggest a better hour")
 		r.Pass(3 * day)
-		rig.Want(t, r.Say(rig.Ana, rig.General, "diagnose orders").Visible(), "waits for room", "Start it at 06:00 UTC, when its queue is 0% full, against 100% in root.default at 02:00 UTC")
+		rig.Want(t, r.Say(rig.Ana, rig.General, "diagnose orders").Visible(), "waited 14m for room", "Start it at 06:00 UTC, when its queue is 0% full, against 100% in root.default at 02:00 UTC")
 		week := r.Say(rig.Ana, rig.General, "queues default")
 		if rig.Want(t, week.Visible(), "(100%) · quietest 06:00 (0%)"); len(week.Images()) != 1 {
 			t.Errorf("no chart in:\n%s", week.Visible())

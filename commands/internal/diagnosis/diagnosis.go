@@ -18,6 +18,7 @@ const (
 	stalledRule       = "stalled"
 	retriesRule       = "retries"
 	driverRule        = "driver-time"
+	badNodeRule       = "bad-node"
 	moreExecutorsRule = "too-few-executors"
 	// countersRule is skipped only when a job has no counters, so it tells whether there was anything to check.
 	countersRule = "bytes-per-cpu-second"

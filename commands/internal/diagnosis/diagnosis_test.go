@@ -268,7 +268,7 @@ func TestWhichSmallFindingsKeepARunFromBeingCalledHealthy(t *testing.T) {
 		if test.change != nil {
 			test.change(job)
 		}
-		finding := analyzer.Finding{Rule: test.rule, Severity: analyzer.Info, Gain: time.Hour}
+		finding := analyzer.Finding{Rule: test.rule, Severity: analyzer.Info, Gain: 15 * time.Minute}
 		c := &Case{Job: job, Now: now, Diagnosis: analyzer.Diagnosis{Findings: []analyzer.Finding{finding}}}
 		if got := c.verdict().text; strings.Contains(got, "looks healthy") != test.healthy {
 			t.Errorf("%s: %s", name, got)

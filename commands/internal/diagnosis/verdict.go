@@ -1,10 +1,10 @@
 package diagnosis
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/hjob-project/hjob/analyzer"
 	"github.com/hjob-project/hjob/analyzer/units"
@@ -20,6 +20,9 @@ type verdict struct {
 
 // unknownCause is that of a failure which the catalogue cannot name.
 const unknownCause = "unknown"
+
+// noFinding is the place of a finding that there is not, as slices.IndexFunc gives it.
+const noFinding = -1
 
 type basis int
 
@@ -43,7 +46,8 @@ func (v verdict) states(place int, finding analyzer.Finding) bool {
 	return false
 }
 
-// verdict names the worst that is known: a failure, then what holds a live job up, then a finding.
+// verdict names the worst that is known: a failure, what holds a live job up, a warning, a run that is unlike
+// its earlier ones, and then a minor finding.
 func (c *Case) verdict() verdict {
 	name := words.Title(c.Job) + " "
 	if said := c.ofSession(); said != "" {
@@ -58,7 +62,13 @@ func (c *Case) verdict() verdict {
 	if said := c.ofOtherQueries(); said != "" {
 		return verdict{text: name + said + "."}
 	}
-	if said, place := c.ofFindings(); said != "" {
+	if said, place := c.ofWarnings(); said != "" {
+		return verdict{text: name + said + ".", basis: onFinding, finding: place}
+	}
+	if said := cmp.Or(c.ofQuiet(), c.ofUsual()); said != "" {
+		return verdict{text: name + said + "."}
+	}
+	if said, place := c.ofMinorFindings(); said != "" {
 		return verdict{text: name + said + ".", basis: onFinding, finding: place}
 	}
 	return verdict{text: name + c.ofNothingFound() + "."}
@@ -73,7 +83,7 @@ func (c *Case) ofFailure() string {
 	}
 	switch c.Job.State {
 	case analyzer.Killed:
-		return "was killed because " + failure.Summary
+		return killedAs(failure)
 	case analyzer.Failed:
 		if failure.Cause == unknownCause {
 			return "failed, and " + failure.Summary
@@ -85,7 +95,18 @@ func (c *Case) ofFailure() string {
 	return "" // it has got past its failed attempts, or they are its hold
 }
 
+// killedAs says who killed a job, or else why.
+func killedAs(failure *analyzer.Failure) string {
+	if predicate, isByHand := strings.CutPrefix(failure.Summary, "it was killed"); isByHand {
+		return "was killed" + predicate
+	}
+	return "was killed because " + failure.Summary
+}
+
 func (c *Case) ofHold() string {
+	if c.Hold != nil && c.Hold.Kind == analyzer.HoldStuckAgain {
+		return "is stuck again: " + c.Hold.Summary
+	}
 	if len(c.Findings) > 0 && c.Findings[0].Rule == stalledRule {
 		return "is stalled: " + c.Findings[0].Summary
 	}
@@ -100,65 +121,16 @@ func (c *Case) ofHold() string {
 	return "is held up: " + c.Hold.Summary
 }
 
-func (c *Case) ofFindings() (said string, place int) {
-	if len(c.Findings) > 0 && c.Findings[0].Severity.Pushed() {
-		top := c.Findings[0]
-		if top.SavesTime() {
-			return "is slow because " + top.Summary, 0
-		}
-		return "needs a look: " + top.Summary, 0
+// ofQuiet is for a running job that is well on its way to the stall limit.
+func (c *Case) ofQuiet() string {
+	clock, found := c.indicator(stalledRule)
+	if !found || clock.Value == nil || clock.Limit == nil || c.Job.State != analyzer.Running {
+		return ""
 	}
-	// A job is not called healthy above an indicator that is flagged, or a fault that cost it much of its time.
-	for place, finding := range c.Findings {
-		_, isIndicator := c.indicator(finding.Rule)
-		if isIndicator || c.isNotable(finding) {
-			return "has nothing urgent, though " + finding.Summary, place
-		}
+	if *clock.Value < *clock.Limit/2 {
+		return ""
 	}
-	return "", 0
-}
-
-// isNotable reports whether a finding that is too small to be sent still keeps a job from being called healthy.
-func (c *Case) isNotable(finding analyzer.Finding) bool {
-	switch finding.Rule {
-	case moreExecutorsRule:
-		return false // nearly any job would end sooner on a larger cluster
-	case driverRule:
-		return true
-	case retriesRule:
-		return hadSetbacks(c.Job)
-	}
-	// MapReduce starts a JVM for each task, so a few seconds of its time are chance.
-	const leastWithoutGraph = 30 * time.Second
-	if len(c.Job.Graph) == 0 && finding.Gain < leastWithoutGraph {
-		return false
-	}
-	const much = 0.25
-	working := workingTime(c.Job)
-	return working > 0 && float64(finding.Gain) >= much*float64(working)
-}
-
-// hadSetbacks reports whether more went wrong than the odd failed attempt.
-func hadSetbacks(job *analyzer.Job) bool {
-	const manyAttempts = 10
-	failed := 0
-	for _, stage := range job.Graph {
-		if stage.State == analyzer.Failed {
-			return true
-		}
-		failed += stage.FailedAttempts
-	}
-	return job.Pool.Lost > 0 || failed >= manyAttempts
-}
-
-// workingTime runs from a job's first stage to the end of its last. No advice shortens the start-up.
-func workingTime(job *analyzer.Job) time.Duration {
-	path := job.CriticalPath()
-	path = slices.DeleteFunc(path, func(stage analyzer.Stage) bool { return stage.Finish.IsZero() })
-	if len(path) == 0 || path[0].Ready.IsZero() {
-		return 0
-	}
-	return path[len(path)-1].Finish.Sub(path[0].Ready)
+	return "is running, but has made no progress for " + words.Millis(*clock.Value)
 }
 
 func (c *Case) ofNothingFound() string {
