@@ -73,6 +73,8 @@ type importer struct {
 	batch   []*analyzer.Job
 	sent    time.Time // the last batch
 	result  imported
+
+	causesRead int // failed jobs that were read in full
 }
 
 func (in *invocation) importRuns() error {

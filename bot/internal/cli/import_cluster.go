@@ -112,7 +112,7 @@ func (im *importer) record(cluster *yarn.Client, row *analyzer.Job) error {
 		im.result.skip(row.DisplayID(), 0, err)
 		return nil
 	}
-	return im.add(job)
+	return im.add(im.withCause(cluster, job))
 }
 
 // yarnsAccountWillDo reports whether to store an application as the ResourceManager has it, when its own server
