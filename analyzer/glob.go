@@ -18,6 +18,14 @@ func Glob(pattern, name string) bool {
 	if !strings.ContainsAny(pattern, "*?") {
 		return pattern == name
 	}
+	// For the same reason, first look for the plain pieces of the pattern, which most names lack.
+	for piece := range strings.FieldsFuncSeq(pattern, isWildcard) {
+		if !strings.Contains(name, piece) {
+			return false
+		}
+	}
 	compiled, err := glob.Compile(onlyWildcards.Replace(pattern))
 	return err == nil && compiled.Match(name)
 }
+
+func isWildcard(r rune) bool { return r == '*' || r == '?' }

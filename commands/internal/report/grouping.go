@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/hjob-project/hjob/analyzer"
@@ -65,8 +64,4 @@ func (r run) ownerName() string {
 		names[i] = string(owner)
 	}
 	return strings.Join(names, ", ")
-}
-
-func inOrder(owners []alert.Recipient) []alert.Recipient {
-	return slices.Compact(slices.Sorted(slices.Values(owners)))
 }

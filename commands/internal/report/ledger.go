@@ -14,9 +14,9 @@ import (
 // from one, so they agree. It keeps no job, only what finds one again.
 type ledger struct {
 	Reporter
-	tx     *store.Tx
-	scope  Scope
-	claims []alert.Claim
+	tx        *store.Tx
+	scope     Scope
+	ownership ownership
 
 	total    account
 	accounts map[Grouping]map[string]*account
@@ -44,14 +44,14 @@ type wastefulStep struct {
 
 func (r Reporter) newLedger(tx *store.Tx, scope Scope, by Grouping) *ledger {
 	l := &ledger{
-		Reporter: r,
-		tx:       tx,
-		scope:    scope,
-		claims:   tx.Audience().Claims,
-		accounts: map[Grouping]map[string]*account{ByJob: {}, ByOwner: {}},
-		tally:    Tally{},
-		weeks:    weeks{},
-		held:     held{prunedBefore: tx.PrunedBefore()},
+		Reporter:  r,
+		tx:        tx,
+		scope:     scope,
+		ownership: newOwnership(r.Alerts, tx.Audience().Claims),
+		accounts:  map[Grouping]map[string]*account{ByJob: {}, ByOwner: {}},
+		tally:     Tally{},
+		weeks:     weeks{},
+		held:      held{prunedBefore: tx.PrunedBefore()},
 	}
 	l.accounts[by] = map[string]*account{}
 	return l
@@ -62,7 +62,7 @@ func (l *ledger) runOf(job *analyzer.Job) run {
 		Job:      job,
 		sum:      SumOf(job),
 		category: explain.Categorize(job, l.Categories),
-		owners:   inOrder(l.Alerts.OwnersOf(job, l.claims)),
+		owners:   l.ownership.of(job),
 	}
 }
 

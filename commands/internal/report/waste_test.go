@@ -221,6 +221,21 @@ func TestJobsAndOwnersAreRankedWithTheirFixes(t *testing.T) {
 	}
 }
 
+func TestAClaimOnOneRunTakesNoOtherOfItsName(t *testing.T) {
+	first := with(fromCSV("orders"), func(job *analyzer.Job) { job.ID = analyzer.JobID{Epoch: 1, Number: 1} })
+	second := with(fromCSV("orders"), func(job *analyzer.Job) { job.ID = analyzer.JobID{Epoch: 1, Number: 2} })
+	owners := newOwnership(alert.Settings{}, []alert.Claim{
+		{Selector: alert.Selector(second.ID.String()), Owner: "UBO"},
+		{Selector: "ord*", Owner: "UANA"},
+		{Selector: "*_EU_*", Owner: "STEAM"},
+	})
+	third := with(fromCSV("orders"), func(job *analyzer.Job) { job.Name = "Orders_eu_2026" })
+	got := fmt.Sprint(owners.of(first), owners.of(second), owners.of(third), owners.of(first))
+	if got != "[UANA] [UANA UBO] [STEAM UANA] [UANA]" {
+		t.Error(got)
+	}
+}
+
 func TestPricesDecideTheOrder(t *testing.T) {
 	b := newBench(t)
 	b.record(mapsOf("memory", 1, 1), 1)
@@ -367,9 +382,10 @@ func TestFailedJobsAreGroupedByCause(t *testing.T) {
 	}
 }
 
-// BenchmarkAWeekOfABusySite has 50,000 generated runs a week for four weeks: 2,000 jobs, 100 claims, 2% failed.
+// BenchmarkAWeekOfABusySite has 50,000 generated runs a week for three weeks: 2,000 jobs, 100 claims, 2% failed.
+// Each run has a name of its own, as one with a date in it has.
 func BenchmarkAWeekOfABusySite(b *testing.B) {
-	const runs, batch = 200_000, 20_000
+	const runs, batch = 150_000, 10_000
 	db, err := store.Open(b.TempDir() + "/hjob.db")
 	if err != nil {
 		b.Fatal(err)
@@ -380,7 +396,8 @@ func BenchmarkAWeekOfABusySite(b *testing.B) {
 			for i := first; i < first+batch; i++ {
 				job := mapsOf(fmt.Sprint("job", i%2000), int64(1+i%7), 0.5)
 				job.ID = analyzer.JobID{Epoch: 1, Number: i + 1}
-				job.Finish = now.Add(-4 * week / runs * time.Duration(runs-i))
+				job.Name = fmt.Sprint(job.Series.Name, "_", i)
+				job.Finish = now.Add(-3 * week / runs * time.Duration(runs-i))
 				job.Start = job.Finish.Add(-time.Hour)
 				if i%50 == 0 {
 					job.State = analyzer.Failed
