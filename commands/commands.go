@@ -39,6 +39,11 @@ type Request struct {
 	Caller Caller
 	// Text is what followed the verb, line breaks and all, when that may be pasted output.
 	Text string `json:",omitempty"`
+	// Typed is the verb and its arguments as a person wrote them. With it, arguments that mean nothing as they stand
+	// are read as free words. A button's command and a program's have none, and are always taken exactly.
+	Typed string `json:",omitempty"`
+	// Thread is the timestamp of the Slack message in whose thread it was typed.
+	Thread string `json:",omitempty"`
 	// Jobs are those that the terminal has read from files. For compare they stand in, in order, for empty Args.
 	Jobs []*analyzer.Job `json:",omitempty"`
 	// Baseline is what the terminal has read from the file of diagnose --baseline.
@@ -55,6 +60,8 @@ type Caller struct {
 	User, Channel alert.Recipient
 	Public        bool // others will see the reply
 	Data          bool // a program will read the result, so lists are not cut to fit a screen
+	// Login is the Hadoop user of someone at a terminal, for "my jobs".
+	Login string `json:",omitempty"`
 }
 
 // Result is a command's answer, for programs and for people.
@@ -62,6 +69,8 @@ type Result struct {
 	Data  any
 	Reply reply.Reply
 	CSV   string `json:",omitempty"` // when --csv asked for it
+	// Taken says what hjob took free words or part of a name for. The reply has it too.
+	Taken string `json:",omitempty"`
 	// Written means that the answer has gone to Request.Out, and the rest is empty.
 	Written bool `json:",omitempty"`
 }
@@ -111,7 +120,9 @@ func (e *Env) Run(ctx context.Context, request Request) (result Result, err erro
 	if err != nil {
 		return Result{}, err
 	}
-	if err := e.checkUsage(verb, request); err != nil {
+	// Words that the verb cannot take may be a sentence that starts with it.
+	mayBeSentence := request.Typed != "" && len(request.Args) > 0
+	if err := e.checkUsage(verb, request); err != nil && !mayBeSentence {
 		return Result{}, err
 	}
 	c := e.newCall(ctx, request)
@@ -124,7 +135,7 @@ func (e *Env) Run(ctx context.Context, request Request) (result Result, err erro
 			return Result{}, err
 		}
 	}
-	return verb.run(c)
+	return c.answer(verb)
 }
 
 // checkUsage says why a verb cannot run as it was asked to, or returns nil.

@@ -67,9 +67,14 @@ func explainVerb(caller Caller, verb Verb) Result {
 
 func listVerbs(caller Caller) Result {
 	var data helpData
+	var examples []string
 	var r reply.Reply
 	r.Add(reply.Headline, "hjob says what is wrong with a Hadoop job, and what to change.")
-	r.Addf(reply.Text, "Start with %s diagnose and a job's id.", program(caller))
+	r.Addf(reply.Text, "Start with %s diagnose and a job's id, or just ask:", program(caller))
+	for _, example := range []string{"why is daily_orders slow", "what failed last night", "diagnose last"} {
+		examples = append(examples, program(caller)+" "+example)
+	}
+	r.AddCode(examples...)
 	var table *reply.Table
 	group := ""
 	for _, verb := range Verbs() {
@@ -84,7 +89,8 @@ func listVerbs(caller Caller) Result {
 		data.Verbs = append(data.Verbs, verbDataOf(verb))
 		table.Row(verb.synopsis(), verb.Summary)
 	}
-	tip := "Only you see a reply, unless you add --share. In a thread, mention @hjob instead."
+	tip := "Only you see a reply, unless you add --share. In a thread, mention @hjob instead. " +
+		"Under an alert, @hjob why, logs, history or mute 2h needs no job's name."
 	if caller.Terminal {
 		tip = "Every verb takes --config FILE and --json."
 	}

@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
@@ -17,13 +18,15 @@ import (
 func jobsVerb() Verb {
 	return Verb{
 		Name:    "jobs",
-		Usage:   "[user:U|queue:Q|GLOB]",
+		Usage:   "[STATE|user:U|queue:Q|GLOB]",
 		Summary: "List running and recent jobs: yours in Slack, everyone's in a terminal",
 		Group:   aboutJobs,
 		Flags: []Flag{
 			{Name: "user", Value: "USER", Help: "a Hadoop user's jobs"},
 			queueFlag,
 			{Name: "all", Help: "everyone's jobs"},
+			{Name: "mine", Help: "only yours, also with a queue or a glob"},
+			stateFlag,
 			sinceFlag("all"),
 			limitFlag,
 			clusterFlag,
@@ -46,6 +49,7 @@ type jobsData struct {
 // jobList is the answer to jobs: the live ones first, and then those that have ended.
 type jobList struct {
 	filter  jobFilter
+	state   jobState
 	runs    listing.Runs
 	live    int // how many are live, whether or not the limit lets them be listed
 	healths map[*analyzer.Job]health
@@ -78,7 +82,8 @@ func jobs(c *call) (Result, error) {
 func listJobs(c *call) (jobList, error) {
 	limit, limitErr := c.limit(15)
 	since, sinceErr := c.since("all")
-	if err := errors.Join(limitErr, sinceErr); err != nil {
+	state, stateErr := readJobState(c)
+	if err := errors.Join(limitErr, sinceErr, stateErr); err != nil {
 		return jobList{}, err
 	}
 	filter, err := readJobFilter(c)
@@ -91,14 +96,26 @@ func listJobs(c *call) (jobList, error) {
 		return jobList{}, liveErr
 	}
 	live := troubledFirst(c, watched, filter.wants)
-	list := jobList{filter: filter, live: len(live), healths: map[*analyzer.Job]health{}, gaps: gaps}
+	unsampled := keep(live, func(job liveJob) bool { return job.State == analyzer.Running && job.health == healthUnknown })
+	if state.isHealth() && len(unsampled) > 0 {
+		gaps = append(gaps, "hjob cannot tell for "+units.Plural(len(unsampled), "running job")+
+			", which hjob serve has not sampled lately.")
+	}
+	live = keep(live, func(job liveJob) bool { return state.fits(job.Job, job.health) })
+	list := jobList{filter: filter, state: state, live: len(live), healths: map[*analyzer.Job]health{}, gaps: gaps}
 	var liveJobs []*analyzer.Job
 	for _, job := range live {
 		liveJobs = append(liveJobs, job.Job)
 		list.healths[job.Job] = job.health
 	}
 
-	isListed := func(job *analyzer.Job) bool { return c.finder.Sees(job.Cluster) && filter.wants(job) }
+	if state.isOnlyOfLiveJobs() {
+		list.runs = listing.First(limit, listing.Of(liveJobs))
+		return list, nil
+	}
+	isListed := func(job *analyzer.Job) bool {
+		return c.finder.Sees(job.Cluster) && state.fits(job, healthUnknown) && filter.wants(job)
+	}
 	ended := c.Store.Search(c.ctx, store.Search{Since: since, Wanted: isListed})
 	if liveErr == nil && isEmpty(c.Store) {
 		// Someone new to hjob needs an id to try.
@@ -126,12 +143,18 @@ func isEmpty(db *store.Store) bool {
 
 func jobsReply(c *call, list jobList, listed []*analyzer.Job) reply.Reply {
 	var r reply.Reply
-	if len(listed) == 0 {
-		r.Addf(reply.Headline, "There are no running or recent jobs%s.", list.filter.whose)
+	switch {
+	case len(listed) == 0:
+		r.Addf(reply.Headline, "There are no %s jobs%s.", cmp.Or(list.state, "running or recent"), list.filter.whose)
 		if list.filter.onlyOwn {
 			r.Add(reply.Text, c.hint("hjob claim NAME makes a job yours, and hjob jobs --all lists everyone's."))
+			r.Buttons = []reply.Button{everyonesButton(c)}
 		}
-	} else {
+	case list.state.isOnlyOfLiveJobs():
+		r.Addf(reply.Headline, "%s%s.", units.Plural(list.live, string(list.state)+" job"), list.filter.whose)
+	case list.state != "":
+		r.Addf(reply.Headline, "These are the latest %s jobs%s.", list.state, list.filter.whose)
+	default:
 		then := words.Optional(len(listed) > list.live, "; then the latest to finish")
 		r.Addf(reply.Headline, "%s%s waiting or running%s.", units.Plural(list.live, "job"), list.filter.whose, then)
 	}
@@ -148,6 +171,17 @@ func jobsReply(c *call, list jobList, listed []*analyzer.Job) reply.Reply {
 	}
 	r.Add(reply.Note, strings.Join(list.gaps, " "))
 	return r
+}
+
+// everyonesButton asks the same again, of everyone's jobs.
+func everyonesButton(c *call) reply.Button {
+	button := command{verb: jobsVerb(), flags: map[string]string{"all": "true"}}.button("Everyone's")
+	for _, name := range []string{stateFlag.Name, "since", clusterFlag.Name} {
+		if value, isGiven := c.Flags[name]; isGiven {
+			button.Flags[name] = value
+		}
+	}
+	return button
 }
 
 // jobFilter is which jobs were asked for.
@@ -170,19 +204,23 @@ func readJobFilter(c *call) (jobFilter, error) {
 		selectors = append(selectors, alert.Selector(typed))
 	}
 	everyones := c.Caller.Terminal || c.isSet("all") || typed == "all"
-	if len(selectors) == 0 && !everyones {
-		isOwn, err := ownJobs(c)
-		return jobFilter{wants: isOwn, whose: " of yours", onlyOwn: true}, err
+	var filter jobFilter
+	isOwn := anyRun
+	if c.isSet("mine") || (len(selectors) == 0 && !everyones) {
+		var err error
+		if isOwn, err = ownJobs(c); err != nil {
+			return jobFilter{}, err
+		}
+		filter = jobFilter{whose: " of yours", onlyOwn: len(selectors) == 0}
 	}
-	fitsAll := func(job *analyzer.Job) bool {
+	filter.wants = func(job *analyzer.Job) bool {
 		for _, selector := range selectors {
 			if !selector.Matches(job) {
 				return false
 			}
 		}
-		return true
+		return isOwn(job)
 	}
-	filter := jobFilter{wants: fitsAll}
 	for _, selector := range selectors {
 		filter.whose += " for " + words.ShortName(string(selector))
 	}
@@ -191,6 +229,9 @@ func readJobFilter(c *call) (jobFilter, error) {
 
 // ownJobs returns a test for the caller's jobs.
 func ownJobs(c *call) (func(*analyzer.Job) bool, error) {
+	if c.Caller.Terminal {
+		return func(job *analyzer.Job) bool { return job.User != "" && job.User == c.Caller.Login }, nil
+	}
 	audience, err := readAudience(c.Store)
 	if err != nil {
 		return nil, err

@@ -10,20 +10,18 @@ import (
 
 	"github.com/hjob-project/hjob/analyzer/plaintext"
 	"github.com/hjob-project/hjob/analyzer/spelling"
+	"github.com/hjob-project/hjob/commands/internal/intent"
 	"github.com/hjob-project/hjob/commands/internal/syntax"
 )
 
-// Parse reads a command as typed in Slack or the demo. Text that starts with a
-// job's id, or looks like pasted output, needs no verb.
+// Parse reads a command as typed in Slack or the demo. Text that starts with no verb is a question in free words,
+// or pasted output.
 func Parse(text string) (Request, error) {
-	verb, rest, err := cutVerb(syntax.Clean(text))
-	if err != nil {
-		return Request{}, err
-	}
+	verb, typedVerb, rest := cutVerb(syntax.Clean(text))
 	flags := flagSetOf(verb)
-	takesPastes := verb.Name == "diagnose"
+	takesPastes := verb.Name == "diagnose" || verb.Name == "ask"
 	parts := syntax.Separate(rest, flags, takesPastes && syntax.IsPaste(rest))
-	err = flags.Parse(parts.Flags)
+	err := flags.Parse(parts.Flags)
 	if errors.Is(err, pflag.ErrHelp) {
 		return Request{Verb: "help", Args: []string{verb.Name}}, nil
 	}
@@ -32,32 +30,34 @@ func Parse(text string) (Request, error) {
 	}
 	request := Request{Verb: verb.Name, Args: parts.Args, Flags: map[string]string{}}
 	flags.Visit(func(flag *pflag.Flag) { request.Flags[flag.Name] = flag.Value.String() })
+	request.Typed = strings.TrimSpace(typedVerb + " " + parts.Text)
 	if takesPastes {
 		request.Text = parts.Text
 	}
 	return request, nil
 }
 
-// cutVerb returns a command's verb, and what follows it.
-func cutVerb(command string) (verb Verb, rest string, err error) {
+// cutVerb returns a command's verb, the word for it if one was typed, and what follows that.
+func cutVerb(command string) (verb Verb, typed, rest string) {
 	firstWord := command
 	if end := strings.IndexAny(command, " \n\t"); end >= 0 {
 		firstWord = command[:end]
 	}
-	// People set a verb in bold or as code, and follow it with a colon.
-	name := strings.ToLower(strings.Trim(firstWord, "`*:,"))
+	name := syntax.FirstWord(firstWord)
 	saysNothing := name == "" && !syntax.IsPaste(command)
 	if saysNothing || name == "--help" || name == "-h" {
 		name = "help"
 	}
-	verb, err = verbNamed(name)
-	if err == nil {
-		return verb, strings.TrimSpace(command[len(firstWord):]), nil
+	if verb, err := verbNamed(name); err == nil {
+		return verb, name, strings.TrimSpace(command[len(firstWord):])
 	}
-	if namesRun(firstWord) || syntax.IsPaste(command) {
-		return diagnoseVerb(), command, nil
+	if namesRun(firstWord) {
+		return diagnoseVerb(), "", command
 	}
-	return Verb{}, "", err
+	if syntax.IsPaste(command) && !intent.LooksLikeQuestion(command) {
+		return diagnoseVerb(), "", command
+	}
+	return askVerb(), "", command
 }
 
 func flagSetOf(verb Verb) *pflag.FlagSet {
@@ -100,5 +100,8 @@ func unknownFlag(verb Verb, name string) error {
 		known = append(known, "--"+flag.Name)
 	}
 	shown := plaintext.Shorten(name, longestShown)
+	if verb.hidden {
+		return usagef("there is no --%s.%s See hjob help", shown, spelling.DidYouMean("--"+name, known))
+	}
 	return usagef("%s has no --%s.%s See hjob help %[1]s", verb.Name, shown, spelling.DidYouMean("--"+name, known))
 }

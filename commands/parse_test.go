@@ -20,7 +20,7 @@ func TestParse(t *testing.T) {
 		"diagnose a\nb c d sqoop --cluster x --odd e f g h": `diagnose ["a" "b" "c" "d" "sqoop" "--cluster" "x" ` +
 			`"--odd" "e" "f" "g" "h"] map[]`,
 		"history a --limit":                   "--limit needs a value: --limit N",
-		"histroy":                             "Did you mean history?",
+		"histroy":                             `ask ["histroy"]`,
 		"mute a --channel C1":                 "no --channel",
 		"jobs --Limt=3":                       "jobs has no --limt. Did you mean --limit?",
 		"jobs ---all=1":                       "jobs has no ---all.",

@@ -86,6 +86,7 @@ func table() []Verb {
 		inTerminal(Verb{Name: "version", Summary: "Print the version"}),
 		inTerminal(Verb{Name: "completion", Usage: "bash|zsh|fish", Summary: "Print a shell completion script"}),
 
+		askVerb(),
 		notUsefulVerb(),
 		homeVerb(),
 		checkStoreVerb(),

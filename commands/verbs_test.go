@@ -17,7 +17,7 @@ import (
 func TestWrongUsageIsNamed(t *testing.T) {
 	env := newEnv(t, finished(1, "orders", "ana"))
 	for typed, complaint := range map[string]string{
-		"top now":                                `top takes no argument, and got "now"`,
+		"top xyz":                                `top takes no argument, and got "xyz"`,
 		"serve":                                  "works only in a terminal",
 		"jobs --limit 0":                         "a whole number from 1",
 		"jobs --limit x --since y":               "--since is",

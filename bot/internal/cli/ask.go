@@ -51,6 +51,9 @@ func (in *invocation) ask() error {
 		damaged := units.Plural(unreadable, "alert")
 		in.say("hjob: the store has %s damaged, which this answer leaves out. Run hjob doctor", damaged)
 	}
+	if result.Taken != "" && request.Caller.Data {
+		in.say("%s", result.Taken)
+	}
 	if err != nil || result.Written {
 		return err
 	}
@@ -66,7 +69,8 @@ func (in *invocation) request(c *config.Config) (commands.Request, error) {
 		Verb:   in.verb.Name,
 		Args:   in.args,
 		Flags:  in.flags,
-		Caller: commands.Caller{Data: forProgram},
+		Typed:  in.typed(),
+		Caller: commands.Caller{Data: forProgram, Login: in.login()},
 	}
 	// A list that is written as it is read has no chart.
 	if forProgram && in.flags["png"] == "" {
@@ -76,6 +80,8 @@ func (in *invocation) request(c *config.Config) (commands.Request, error) {
 	switch in.verb.Name {
 	case "diagnose":
 		err = in.readForPipeline(c, &request)
+	case freeWords:
+		request.Text = request.Typed
 	case "compare":
 		err = in.readForCompare(c, &request)
 	case "backtest":

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -22,6 +23,7 @@ func (m Main) commandTree(ctx context.Context) *cobra.Command {
 	root.PersistentFlags().String("config", "", "the configuration file")
 	root.PersistentFlags().Bool("json", false, "print the result as JSON")
 	root.Flags().Bool("version", false, "print the version")
+	addFreeWordsFlags(root)
 	// A mistyped verb matters more than the flags that follow it.
 	root.FParseErrWhitelist.UnknownFlags = true
 	root.SetFlagErrorFunc(explainFlagError)
@@ -45,34 +47,45 @@ func (m Main) commandTree(ctx context.Context) *cobra.Command {
 }
 
 func (m Main) commandFor(ctx context.Context, verb commands.Verb) *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   verb.Name,
-		Short: verb.Summary,
-		RunE:  func(cmd *cobra.Command, args []string) error { return m.runVerb(ctx, verb.Name, cmd, args) },
+	cmd := &cobra.Command{Use: verb.Name, Short: verb.Summary}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if startsSentence(verb, args) {
+			return m.runFreeWords(ctx, cmd, append([]string{verb.Name}, args...))
+		}
+		return m.runVerb(ctx, verb.Name, cmd, args)
 	}
 	for _, flag := range verb.Flags {
-		if flag.Value == "" {
-			cmd.Flags().Bool(flag.Name, false, flag.Help)
-		} else {
-			cmd.Flags().String(flag.Name, "", flag.Help)
-		}
+		addFlag(cmd, flag)
 	}
 	return cmd
+}
+
+func addFlag(cmd *cobra.Command, flag commands.Flag) {
+	if flag.Value == "" {
+		cmd.Flags().Bool(flag.Name, false, flag.Help)
+	} else {
+		cmd.Flags().String(flag.Name, "", flag.Help)
+	}
 }
 
 // runVerb runs a verb with the flags that cobra has read into cmd.
 func (m Main) runVerb(ctx context.Context, name string, cmd *cobra.Command, args []string) error {
 	verbs := commands.Verbs()
+	verb := verbs[slices.IndexFunc(verbs, func(verb commands.Verb) bool { return verb.Name == name })]
+	return m.invoke(ctx, verb, cmd, args).run()
+}
+
+func (m Main) invoke(ctx context.Context, verb commands.Verb, cmd *cobra.Command, args []string) *invocation {
 	in := &invocation{
 		Main:  m,
 		ctx:   ctx,
-		verb:  verbs[slices.IndexFunc(verbs, func(verb commands.Verb) bool { return verb.Name == name })],
+		verb:  verb,
 		args:  args,
 		flags: map[string]string{},
 		root:  cmd.Root(),
 	}
 	cmd.Flags().Visit(func(flag *pflag.Flag) { in.flags[flag.Name] = flag.Value.String() })
-	return in.run()
+	return in
 }
 
 // runWithoutVerb is for a command line whose first argument, if it has one, is no verb.
@@ -85,10 +98,10 @@ func (m Main) runWithoutVerb(ctx context.Context, root *cobra.Command, args []st
 	}
 	_, isID := analyzer.ParseID(args[0])
 	_, isQueryID := analyzer.FindQueryID(args[0])
-	if isID || isQueryID {
-		return usagef("put a verb first: hjob diagnose %s", args[0])
+	if len(args) == 1 && (isID || isQueryID) && !strings.Contains(args[0], " ") {
+		return m.runVerb(ctx, "diagnose", root, args)
 	}
-	return m.runVerb(ctx, "help", root, args[:1]) // which names the nearest verb
+	return m.runFreeWords(ctx, root, args)
 }
 
 // explainFlagError adds the nearest flag to an unknown one, and where to read more.

@@ -107,7 +107,7 @@ func (a *App) taskFor(delivery eventDelivery) (task, bool) {
 
 // answerMention answers in the mention's thread. A failure goes privately, as does a reply that Slack refuses there.
 func (a *App) answerMention(ctx context.Context, e event, private sender) error {
-	r, ok := a.converse(ctx, e.Text, commands.Caller{User: e.User, Channel: e.Channel, Public: true})
+	r, ok := a.converse(ctx, e, commands.Caller{User: e.User, Channel: e.Channel, Public: true})
 	if !ok {
 		return a.workspace.answer(ctx, r, private)
 	}
@@ -126,14 +126,15 @@ func (a *App) answerDirectMessage(ctx context.Context, e event) error {
 	if isOnlyAFile {
 		return a.workspace.answer(ctx, reply.Message(noFiles), send)
 	}
-	r, _ := a.converse(ctx, e.Text, commands.Caller{User: e.User, Channel: e.Channel})
+	r, _ := a.converse(ctx, e, commands.Caller{User: e.User, Channel: e.Channel})
 	return a.workspace.answer(ctx, r, send)
 }
 
 // converse runs the command in a mention or a direct message.
-func (a *App) converse(ctx context.Context, text string, caller commands.Caller) (r reply.Reply, ok bool) {
-	request, parseErr := commands.Parse(commandIn(text, a.workspace.identity.Load().UserID))
+func (a *App) converse(ctx context.Context, e event, caller commands.Caller) (r reply.Reply, ok bool) {
+	request, parseErr := commands.Parse(commandIn(e.Text, a.workspace.identity.Load().UserID))
 	request.Caller = caller
+	request.Thread = e.ThreadTS
 	return a.run(ctx, request, parseErr)
 }
 

@@ -47,6 +47,21 @@ func (l *LiveLists) list(ctx context.Context, cluster *yarn.Client) ([]*analyzer
 // seen running a query is listed as that query.
 // Gaps say which clusters could not be asked; it is an error if none could.
 func (f *Finder) Live(ctx context.Context) (live []store.Watched, gaps []string, err error) {
+	if f.lastList == nil || f.lastList.only != f.Only {
+		return f.listLive(ctx)
+	}
+	return slices.Clone(f.lastList.jobs), slices.Clone(f.lastList.gaps), f.lastList.err
+}
+
+// liveList is an answer of Live.
+type liveList struct {
+	only string // the cluster that was asked, if not all were
+	jobs []store.Watched
+	gaps []string
+	err  error
+}
+
+func (f *Finder) listLive(ctx context.Context) (live []store.Watched, gaps []string, err error) {
 	clusters, err := f.Clusters()
 	if err != nil {
 		return nil, nil, err

@@ -37,7 +37,9 @@ type Finder struct {
 	LiveLists  *LiveLists
 	Log        logrus.FieldLogger
 
-	lastRead *analyzer.Job // by OfQuery, in full
+	lastRead *analyzer.Job    // by OfQuery, in full
+	lastList *liveList        // by LiveJobs
+	lastDay  *[]*analyzer.Job // the jobs that ended in it, once they have been listed
 }
 
 // Sees reports whether a cluster is one that the caller may see, and that --cluster has not ruled out.

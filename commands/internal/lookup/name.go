@@ -75,7 +75,14 @@ func (f *Finder) latest(tx *store.Tx, name string) *analyzer.Job {
 	return nil
 }
 
-func (f *Finder) hasRuns(tx *store.Tx, name string) bool { return f.latest(tx, name) != nil }
+func (f *Finder) hasRuns(tx *store.Tx, name string) bool {
+	for run := range tx.Runs(name) {
+		if f.Sees(run.Cluster) {
+			return true
+		}
+	}
+	return false
+}
 
 // LatestOfAny returns the newest run under the names that StoredNames gave.
 func (f *Finder) LatestOfAny(tx *store.Tx, names []string) *analyzer.Job {
@@ -92,15 +99,22 @@ func (f *Finder) LatestOfAny(tx *store.Tx, names []string) *analyzer.Job {
 // StoredNames returns the normalized name that was meant; for a Hive query, those of its stages.
 // If no stored run has it, the error suggests near names, among which may be those of the live jobs.
 func (f *Finder) StoredNames(tx *store.Tx, typed string, live []store.Watched) ([]string, error) {
+	if meant := f.namesMeant(tx, typed); len(meant) > 0 {
+		return meant, nil
+	}
+	stored := tx.Names()
+	return nil, unknownName(typed, f.nearNames(tx, f.Names.Normalize(typed), stored, live), len(stored) == 0)
+}
+
+func (f *Finder) namesMeant(tx *store.Tx, typed string) []string {
 	normalized := f.Names.Normalize(typed)
 	for _, name := range []string{typed, normalized} {
 		if f.hasRuns(tx, name) {
-			return []string{name}, nil
+			return []string{name}
 		}
 	}
-	stored := tx.Names()
 	var meant []string
-	for _, name := range stored {
+	for _, name := range tx.Names() {
 		script := analyzer.Series{Name: name}.Script()
 		// The hash that ends a long query's name is easier to type than the rest.
 		isItsHash := strings.HasPrefix(typed, "~") && strings.HasSuffix(script, " "+typed)
@@ -109,10 +123,7 @@ func (f *Finder) StoredNames(tx *store.Tx, typed string, live []store.Watched) (
 			meant = append(meant, name)
 		}
 	}
-	if len(meant) > 0 {
-		return meant, nil
-	}
-	return nil, unknownName(typed, f.nearNames(tx, normalized, stored, live), len(stored) == 0)
+	return meant
 }
 
 func (f *Finder) nearNames(tx *store.Tx, typed string, stored []string, live []store.Watched) []string {

@@ -111,6 +111,24 @@ func (f *Finder) FittingNames(tx *store.Tx, selector alert.Selector) []string {
 	return slices.Compact(names)
 }
 
+// StoredFitting returns, in order, the normalized names that a selector picks and that have a stored run.
+func (f *Finder) StoredFitting(selector alert.Selector) (names []string, err error) {
+	err = f.Store.View(func(tx *store.Tx) error {
+		for job := range tx.Fitting(selector) {
+			// A hidden run's own name is not to be matched against.
+			if !f.Sees(job.Cluster) {
+				job = f.latest(tx, job.Series.Name)
+			}
+			if job != nil && selector.Matches(job) {
+				names = append(names, job.Series.Name)
+			}
+		}
+		return nil
+	})
+	slices.Sort(names)
+	return names, err
+}
+
 // FitNote says what a selector picks today, since a slip would otherwise be silent for ever.
 // It is empty for one job's exact name.
 func (f *Finder) FitNote(tx *store.Tx, selector alert.Selector) string {

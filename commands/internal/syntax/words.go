@@ -7,6 +7,7 @@ package syntax
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/hjob-project/hjob/analyzer"
@@ -28,6 +29,19 @@ var (
 
 // Clean undoes the typography of phones and word processors.
 func Clean(typed string) string { return strings.TrimSpace(plaintext.AsTyped(typed)) }
+
+// FirstWord returns what may be a command's verb. People set one in bold or as code, and follow it with a colon.
+func FirstWord(command string) string {
+	for word := range strings.FieldsSeq(command) {
+		return strings.ToLower(strings.Trim(word, "`*:,"))
+	}
+	return ""
+}
+
+// HasQuoted reports whether a cleaned command has a text in quotes.
+func HasQuoted(command, text string) bool {
+	return slices.ContainsFunc(split(command), func(w word) bool { return w.quoted && plaintext.OneLine(w.text) == text })
+}
 
 // word is one word of a command.
 type word struct {

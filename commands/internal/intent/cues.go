@@ -1,0 +1,305 @@
+package intent
+
+// cue is some ways to ask for a verb.
+type cue struct {
+	verb string
+	flag string // a switch that these words ask for
+	phrases
+}
+
+const (
+	alerting = "alert|alerts|alerting|notification|notifications|notifying|ping|pings|pinging|page|pages|paging|" +
+		"warnings|messages|messaging|telling|bugging|bothering|spamming|spam|nagging|warning|reminding|noise|sending"
+	tell       = "tell|ping|alert|notify|warn|dm|message|page|wake|remind|email|text|inform"
+	alerted    = "alerted|notified|pinged|paged|warned|told"
+	dont       = "dont|not|never|stop|quit"
+	request    = "please|pls|you|u|to|just|and|hjob|hey|lets"
+	jobsPlural = "jobs|apps|applications|queries|runs|pipelines"
+	resources  = "memory|ram|cpu|cores|vcores|containers|resources|capacity|compute|hdfs"
+)
+
+// aboutSettings are questions that use the words of a wish. They come first, so that "is it muted?" offers no mute.
+var aboutSettings = []cue{
+	{verb: "alerts", flag: "changes", phrases: anyOf(
+		"who .. muted|unmuted|silenced|claimed|snoozed",
+	)},
+	{verb: "unsubscribe", phrases: anyOf(
+		"remove|cancel|delete|drop|end|stop ... subscription|subscriptions",
+	)},
+	{verb: "subscriptions", phrases: anyOf(
+		"is|are|what|whats|which|show|list|anything ... muted|snoozed|silenced",
+		"am|are|is|what|whats|which|who|whos ... subscribed",
+		"what|which ... am|are i|we following|watching|tracking|monitoring",
+		"what|which ... do|have|did i|we follow|watch|own|claimed|claim|mute|subscribe",
+		"subscriptions|subs|mutes|claims",
+		"who owns",
+		"what|which alerts|notifications do|does|will i|we|this .. get",
+	)},
+	{verb: "alerts", phrases: anyOf(
+		"why|did|didnt|was|wasnt|were|have|has ... "+alerted,
+		"why|did|didnt ... get|got|no|any|send|sent .. alert|alerts|notification|notifications|ping|page|warning",
+		"why|did|didnt .. you|hjob|u .. "+tell,
+	)},
+}
+
+// wishes would change something. A negation comes before what it negates.
+var wishes = []cue{
+	{verb: "unmute", phrases: anyOf(
+		"unmute|unsnooze|unsilence|unpause|reenable",
+		dont+" .. mute|muting|silence|silencing|snooze",
+		"turn|switch ... back on",
+		"resume|restore ... "+alerting,
+		"remove|cancel|end|lift|undo .. mute",
+		"start "+alerting+" ... again",
+	)},
+	{verb: "subscribe", phrases: anyOf(dont + " .. unsubscribe")},
+	{verb: "unsubscribe", phrases: anyOf(
+		"unsubscribe|unsub|unfollow|unwatch",
+		dont+" .. subscribe|follow|following|watch|watching|tracking|monitoring",
+		"take|remove me|us off|from",
+	)},
+	{verb: "claim", flag: "remove", phrases: anyOf(
+		"unclaim|disown",
+		"isnt|not|longer mine|ours",
+		dont+"|longer .. claim|own",
+		"give up ... JOB|claim",
+		"remove|drop|release .. claim",
+	)},
+	{verb: "mute", phrases: anyOf(
+		"mute|silence|snooze|shush|hush|suppress|stfu",
+		"shut up",
+		"be|keep quiet",
+		"^ quiet|ignore|ack|acknowledge",
+		"stop|quit|pause|disable|enough|kill ... "+alerting,
+		"turn|switch ... off",
+		"no more",
+		"dont|not|never .. "+tell+"|bug|bother|spam me|us",
+		"dont|not|longer want|need|care ... hear|about|"+alerting,
+		"leave me alone",
+		"sick|tired of",
+		"too noisy",
+	)},
+	{verb: "subscribe", phrases: anyOf(
+		"subscribe",
+		"^ sub|watch|follow|monitor|track",
+		request+" watch|follow|monitor|track",
+		tell+" me|us|PERSON|here when|whenever|once",
+		tell+" me|us|PERSON|here if ... fails|breaks|stalls|hangs|dies|crashes|gets|goes|takes|runs|ever|misses",
+		tell+" me|us|PERSON|here if ... isnt|not|hasnt|doesnt|late|FIGURE",
+		"ping|alert|notify|warn|dm|page|wake me|us",
+		"ping|alert|notify|warn|tell .. channel|team",
+		"let me|us know when|whenever|if|once|about",
+		"keep me|us posted|updated|informed",
+		"keep an eye",
+		"sign me|us up",
+		"add me|us to",
+		"heads up",
+		"want|like|wanna|need|can|could ... be|get "+alerted,
+		"want|like|wanna|need to know|hear when|whenever",
+		"want|like|send|post|enable|add|create|set|setup ... alert|alerts|notifications",
+		"can|could i|we get .. alert|alerts|notifications",
+		"turn|switch on ... "+alerting,
+		"must|should|needs|has .. finish|done|finished|complete FIGURE",
+		"set|add ... deadline|sla",
+	)},
+	{verb: "claim", phrases: anyOf(
+		"claim|assign|reassign",
+		"JOB|it|this|that|its|thats .. mine|ours $",
+		"JOB is|are mine|ours",
+		"JOB is my|our job $",
+		"i|we|PERSON own|owns",
+		"belongs|belong to",
+		"make|im|am|set ... owner",
+		"take|taking ownership|over",
+	)},
+	{verb: Operate, phrases: anyOf(
+		"^ kill|stop|cancel|abort|restart|rerun|retry|resubmit|terminate|delete",
+		request+" kill|stop|cancel|abort|restart|rerun|retry|resubmit|terminate|delete",
+	)},
+}
+
+// aboutAJob is tried in order. A job that is named with none of these is diagnosed.
+var aboutAJob = []cue{
+	{verb: "compare", phrases: anyOf(
+		"compare|compared|comparison|comparing|diff|vs|versus|difference|differences|different|differ|differently",
+		"what|whats|anything .. changed",
+		"slower|longer|faster|quicker|worse ... than .. WHEN|JOB|before|previous|last",
+	)},
+	{verb: "logs", phrases: anyOf(
+		"log|logs|stderr|stdout|syslog|stacktrace|traceback|tail",
+		"stack trace",
+		"error output",
+	)},
+	{verb: "history", phrases: anyOf(
+		"history|hist|trend|trends|trending|chart|graph|plot|durations|runtimes",
+		"how long ... usually|normally|typically|generally|average",
+		"how long does|should",
+		"usual|typical|average|normal .. time|duration|runtime",
+		"past|previous|recent|earlier|last|all|list|show|old|FIGURE .. runs",
+		"runs of|for",
+		"JOB runs $",
+		"JOB runs WHEN",
+		"how often",
+		"how many times",
+		"getting|gotten|got|become|becoming .. slower|faster|worse",
+		"over time",
+		"how has|have ... been",
+		"always ... slow|fail|long",
+		"when did|was ... last",
+		"track record",
+	)},
+	{verb: "alerts", phrases: anyOf(
+		"alerts|notifications",
+		"any|last|latest alert",
+	)},
+	{verb: "queues", phrases: anyOf(
+		"better|best|quieter|quietest|good|different|another .. time|hour|slot|queue",
+		"when should|can|to ... run|schedule|start",
+		"what time should",
+		"reschedule",
+	)},
+	{verb: "usage", phrases: anyOf("cost|costs|costing", "^ usage", "JOB usage")},
+	{verb: "diagnose", flag: "details", phrases: anyOf(
+		"details|detail|detailed|counters|timeline",
+		"how much .. "+resources,
+		"tell me more",
+		"more info|information",
+	)},
+	{verb: "diagnose", phrases: anyOf(
+		"diagnose|diagnosis|diag|debug|analyze|analyse|investigate|inspect|troubleshoot|check|examine|explain|look",
+		"why|whys|wtf|wrong|happened|happening|matter|status|state|eta|progress|cause|problem|problems|issue|issues",
+		"slow|slower|slowly|stuck|stalled|stall|hung|hang|hangs|hanging|frozen|crawling|late|delayed|forever|ages",
+		"fail|fails|failed|failing|failure|broke|broken|died|die|dead|dying|crash|crashed|crashing|error|errors|oom",
+		"killed|running|waiting|pending|queued|done|finish|finished|succeed|succeeded|healthy|alive|moving",
+		"fix|tune|tuning|optimize|optimise|improve|speed|faster|advice|skew|skewed",
+		"whats|what .. up|going",
+		"how|hows ... doing|going|go|long",
+		"is|was .. ok|okay|fine|alright",
+		"what should|do|can i|we do",
+		"what now",
+	)},
+}
+
+// aboutTheSite is tried in order when no job is named.
+var aboutTheSite = []cue{
+	{verb: "rules", phrases: anyOf(
+		"RULE",
+		"rules|rule|indicators|heuristics|thresholds",
+		"what|which checks",
+		"what do|does you|hjob|it check|look|detect",
+	)},
+	{verb: "help", phrases: anyOf(
+		"what|whatever .. can|do you|u|hjob do",
+		"what can i ask|say|do|type $",
+		"what can i ask",
+		"what does hjob|this .. do",
+		"who|what are you",
+		"what is hjob",
+		"how do|does|to .. use|work|works",
+		"commands|instructions|manual|docs",
+		"get|getting started",
+	)},
+	{verb: "report", phrases: anyOf(
+		"report|reports|summary|summarize|summarise|digest|recap|overview|roundup",
+		"sum up",
+		"how was|did|were .. WHEN",
+		"how did|are we|things",
+		"what happened WHEN",
+		"getting|gotten|got slower|worse",
+		"what|which ... should|could|can i|we fix|tune|optimize|optimise|improve",
+		"best|top|biggest .. fixes|wins|savings",
+	)},
+	{verb: "usage", phrases: anyOf(
+		"usage|cost|costs|costing|spend|spending|spent|expensive|chargeback|money|utilization|utilisation",
+		"waste|wastes|wasted|wasting|wasteful|overallocated|overprovisioned|reserved",
+		"core|cpu|memory|gb hours",
+		"used|consumed ... most|"+resources,
+		"how much ... did|have|has ... use|used|consume",
+		"use|uses|using|consumption ... WHEN",
+	)},
+	{verb: "top", phrases: anyOf(
+		"top|hogging|hog|hogs|biggest|largest|heaviest|hungriest|hammering|clogging|filling",
+		"eating|using|uses|taking|consuming|holding|blocking|slowing ... most|all|cluster|queue|QUEUE|"+resources,
+		"most .. "+resources+"|writes|ops",
+	)},
+	{verb: "alerts", phrases: anyOf(
+		"alerts|notifications|warnings|incidents",
+		"any|last|latest alert",
+		"what ... fired",
+	)},
+	{verb: "queues", phrases: anyOf(
+		"queues",
+		"busy|busiest|idle|idlest|congested|overloaded|crowded|saturated|capacity|headroom|quietest|quieter|quiet",
+		"QUEUE|queue|cluster ... full|free|load|room|space|backed",
+		"full|free|load|room|space ... QUEUE|queue|cluster",
+		"best|better|good time|hour",
+	)},
+	{verb: "jobs", phrases: anyOf(
+		jobsPlural+"|failures",
+		"what|whats|anything|everything|something|who|whos|which .. "+
+			"running|failed|failing|fail|stuck|stalled|hung|slow|waiting|queued|pending|killed|finished|broke|broken|"+
+			"ran|died|crashed|succeeded",
+		"what|whats ... USER",
+		"what ... i|we .. running|run",
+		"anything ... mine ... running|failed|failing|stuck",
+		"is|was everything|all ok|okay|fine|good",
+	)},
+	{verb: "queues", phrases: anyOf("QUEUE|queue|cluster")},
+	{verb: "jobs", phrases: anyOf("USER", "^ running|failed|mine $")},
+}
+
+var (
+	asksHowTo = anyOf("how do|can|does|to|would|should", "^ help", "what does ... do", "syntax")
+	greets    = anyOf("help", "^ hi|hey|hello|yo|howdy|hiya|morning", "^ good morning|afternoon|evening|WHEN")
+	thanks    = anyOf("thanks|thank|thx|ty|cheers", "^ ok|okay|cool|great|nice|perfect $")
+
+	saysMine    = anyOf("my|mine|our|ours", "am|do|did|have|are i|we", "i|we ran|submitted|started|have|own")
+	saysFailure = anyOf("fail|fails|failed|failing|failure|failures|broke|broken|breaks|die|died|dies|" +
+		"crash|crashed|crashes|errored|oom")
+	saysLatest = anyOf(
+		"my|our .. job|run|query|app|application|one",
+		"my .. last|latest|newest",
+		"last|latest|newest|recent .. job|run|query|app|application|one|failure",
+		"job|query|run|thing .. i .. ran|submitted|started|launched|kicked",
+		"last|latest $",
+		"^ last|latest",
+	)
+	saysPrevious = anyOf(
+		"previous|prior",
+		"run|one|than before",
+		"than|with|to|vs|against|since .. last time|run|one",
+		"last FIGURE runs",
+	)
+	saysDefinition = anyOf("mean|means|meaning|rule|rules|indicator|define|definition|threshold|counts|decide")
+	asksWhatItIs   = anyOf("^ what is|are", "^ whats|explain", "tell me about")
+)
+
+// choice is a flag's value, and some ways to ask for it.
+type choice struct {
+	value string
+	phrases
+}
+
+var (
+	states = []choice{
+		{"failed", saysFailure},
+		{"killed", anyOf("killed|cancelled|canceled|aborted")},
+		{"stalled", anyOf("stuck|stalled|stalls|hung|hanging|hangs|frozen")},
+		{"slow", anyOf("slow")},
+		{"waiting", anyOf("waiting|queued|pending|accepted")},
+		{"running", anyOf("running|active|live")},
+		{"succeeded", anyOf("succeeded|successful|successfully|success|passed")},
+		{"finished", anyOf("finished|completed|done|ended")},
+	}
+	rankings = []choice{
+		{"containers", anyOf("containers|container")},
+		{"ops", anyOf("ops|operations|namenode", "hammering .. hdfs")},
+		{"writes", anyOf("writes|writing|write")},
+	}
+	groupings = []choice{
+		{"user", anyOf("who|whos|USER", "by|per|which|each|top user|users|owner|person")},
+		{"queue", anyOf("by|per|which|each queue|queues")},
+		{"category", anyOf("by|per|which|each category|team")},
+		{"name", anyOf("JOB|job|jobs", "by|per name")},
+	}
+)

@@ -1,0 +1,417 @@
+package intent
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hjob-project/hjob/analyzer"
+)
+
+var (
+	idWithoutPrefix = regexp.MustCompile(`^\d{10,}_\d+$`)
+	mention         = regexp.MustCompile(`^@[UWS][A-Z0-9]+$|^[^@\s]+@[^@\s]+\.\w+$`)
+)
+
+// takeIDs takes what needs no lookup: ids, URLs, globs, queue:Q, user:U and people.
+func (s *sentence) takeIDs() {
+	for i, w := range s.words {
+		_, isID := analyzer.ParseID(w.text)
+		_, isQueryID := analyzer.FindQueryID(w.text)
+		prefix, value, _ := strings.Cut(w.text, ":")
+		inner := strings.Trim(w.text, "*")
+		isInBold := w.text == "*"+inner+"*" && len(s.Names.whole(inner)) > 0
+		switch {
+		case isID || isQueryID:
+			s.takeJob(i, i+1, Subject{How: ByID})
+		case idWithoutPrefix.MatchString(w.text):
+			s.takeJob(i, i+1, Subject{How: ByID, Typed: "application_" + w.text})
+		case mention.MatchString(w.text):
+			s.person = w.text
+			s.take(i, i+1, personSlot)
+		case strings.EqualFold(prefix, "queue") && value != "":
+			s.queue = value
+			s.take(i, i+1, queueSlot)
+		case strings.EqualFold(prefix, "user") && value != "":
+			s.user = value
+			s.take(i, i+1, userSlot)
+		case isInBold:
+			s.words[i].text = inner
+		case strings.Contains(w.text, "*") && (w.key != "" || i == 1):
+			s.takeJob(i, i+1, Subject{How: BySelector, Names: s.Names.Fitting(w.text)})
+		}
+	}
+}
+
+// takeWholeNames takes names, the longest first. One that is all ordinary words is left for takeOrdinaryName.
+func (s *sentence) takeWholeNames() {
+	const mostWordsInName = 16
+	for size := min(mostWordsInName, len(s.words)); size > 0; size-- {
+		for start := 0; start+size <= len(s.words); start++ {
+			end := start + size
+			isDistinct := func(w word) bool { return w.quoted || !w.isOrdinary() }
+			if !s.isFree(start, end) || !slices.ContainsFunc(s.words[start:end], isDistinct) {
+				continue
+			}
+			typed := s.typed(start, end)
+			names := s.Names.whole(typed)
+			if size == 1 {
+				names = s.Names.ofRun(typed)
+			}
+			if len(names) > 0 && !s.isCalledAPlace(start, end) {
+				s.takeName(start, end, names)
+			}
+		}
+	}
+}
+
+// isCalledAPlace is true of "the etl queue", also where a job is named etl.
+func (s *sentence) isCalledAPlace(start, end int) bool {
+	if end-start > 1 {
+		return false
+	}
+	text := s.words[start].text
+	isCalledQueue := s.isAt(start-1, "queue in") || s.isAt(end, "queue")
+	isCalledUser := s.isAt(start-1, "user by")
+	return (isCalledQueue && s.IsQueue(text)) || (isCalledUser && s.IsUser(text))
+}
+
+// takeName takes a whole name, unless the word beside it makes it part of another: "eu orders" is not orders.
+func (s *sentence) takeName(start, end int, names []string) {
+	from, to := s.unreadAround(start, end)
+	if to-from > end-start {
+		if longer := s.Names.holding(s.keys(from, to)...); len(longer) > 0 {
+			s.takeJob(from, to, Subject{How: ByPart, Names: longer})
+			return
+		}
+		if longer := s.Names.slips(keyOf(s.typed(from, to))); len(longer) > 0 {
+			s.takeJob(from, to, Subject{How: BySlip, Names: longer})
+			return
+		}
+	}
+	s.takeJob(start, end, Subject{How: ByName, Names: names})
+}
+
+// unreadAround widens a run of words by the unread ones on either side.
+func (s *sentence) unreadAround(start, end int) (from, to int) {
+	for start > 0 && s.words[start-1].isUnread() {
+		start--
+	}
+	for end < len(s.words) && s.words[end].isUnread() {
+		end++
+	}
+	return start, end
+}
+
+func (s *sentence) keys(start, end int) []string {
+	var keys []string
+	for _, w := range s.words[start:end] {
+		keys = append(keys, w.key)
+	}
+	return keys
+}
+
+// beforeSubject are the words that a job's name follows.
+const beforeSubject = "is was isnt did didnt does has hasnt will would of for with on about to at if when and vs why " +
+	"hows whats check explain debug watch follow silence snooze mute unmute subscribe unsubscribe claim " + jobVerbs
+
+// followsALeadIn reports whether a word stands where a job's name would.
+func (s *sentence) followsALeadIn(i int) bool {
+	if s.isAt(i-1, "the my our job") {
+		i--
+	}
+	return i == 0 || s.isAt(i-1, beforeSubject)
+}
+
+// takeOrdinaryName takes a name such as "report" or "last", if it stands where a name would and the other words
+// ask about a job.
+func (s *sentence) takeOrdinaryName() {
+	const mostWordsInName = 3
+	for start := 0; start < len(s.words) && s.lacksAJob(); start++ {
+		for end := min(start+mostWordsInName, len(s.words)); end > start; end-- {
+			if !s.isFree(start, end) || !s.followsALeadIn(start) || s.isAt(start, fillers+" "+joiners) {
+				continue
+			}
+			names := s.Names.whole(s.typed(start, end))
+			if len(names) > 0 && s.readsAsName(start, end) {
+				s.takeJob(start, end, Subject{How: ByName, Names: names})
+			}
+		}
+	}
+}
+
+// lacksAJob reports whether the sentence has room for one more. Only a comparison has two.
+func (s *sentence) lacksAJob() bool { return s.jobsLacking() > 0 }
+
+func (s *sentence) jobsLacking() int {
+	lacking := 1
+	if s.has("compare vs versus between") {
+		lacking = 2
+	}
+	return lacking - strings.Count(s.line(), string(jobSlot))
+}
+
+func (s *sentence) readsAsName(start, end int) bool {
+	isAll := start == 0 && end == len(s.words)
+	if isAll {
+		return !s.InThread
+	}
+	// In "my last job", "failed jobs" and "history of orders" the word has its usual meaning.
+	describesRun := s.isAt(start, "last latest failed slow running stuck") && s.isAt(end, "job run one query")
+	hasObject := s.isAt(end, "of for on with about in by jobs runs") && !s.isAt(start-1, beforeSubject)
+	isBeforeName := end < len(s.words) && (s.words[end].isUnread() || s.isAt(end, "JOB"))
+	isPredicate := s.isAt(start-1, "is was") && s.isAt(start-2, "it what this that anything")
+	if describesRun || hasObject || isPredicate || (start == 0 && isBeforeName) {
+		return false
+	}
+	rest := sentence{words: slices.Clone(s.words)}
+	rest.take(start, end, jobSlot)
+	_, asksAboutJob := rest.firstOf(aboutAJob)
+	_, isWish := rest.firstOf(wishes)
+	return asksAboutJob || isWish || s.executors != ""
+}
+
+// takeRule takes a rule's id, or a word that only one rule has, from a question about what it means.
+func (s *sentence) takeRule() {
+	const mostWordsInID = 5
+	asksMeaning := s.says(saysDefinition)
+	mayAskOfRule := asksMeaning || s.says(asksWhatItIs) || len(s.words) == 1
+	if s.hasJob() || !mayAskOfRule {
+		return
+	}
+	rules := NewNames(s.Rules, func(string) bool { return true }, strings.ToLower)
+	for size := mostWordsInID; size > 0; size-- {
+		for start := 0; start+size <= len(s.words); start++ {
+			// "What is stalled?" asks for jobs.
+			isAState := size == 1 && s.words[start].isOrdinary() && !asksMeaning
+			if !s.isFree(start, start+size) || isAState {
+				continue
+			}
+			ids := rules.whole(s.typed(start, start+size))
+			isTelling := s.words[start].isUnread() || s.isAt(start, "skew")
+			if len(ids) == 0 && size == 1 && asksMeaning && isTelling {
+				ids = rules.holding(s.at(start))
+			}
+			if len(ids) == 1 {
+				s.rule = ids[0]
+				s.take(start, start+size, ruleSlot)
+				return
+			}
+		}
+	}
+}
+
+// takePlaces takes clusters, queues and users.
+func (s *sentence) takePlaces() {
+	const mostLookups = 8
+	lookups := 0
+	for i, w := range s.words {
+		if !w.isUnread() || lookups == mostLookups {
+			continue
+		}
+		cluster := slices.IndexFunc(s.Clusters, func(name string) bool { return strings.EqualFold(name, w.text) })
+		from, to := s.unreadAround(i, i+1)
+		mayBeJob := s.isAt(i+1, "job run query pipeline") || (to-from > 1 && len(s.Names.holding(s.keys(from, to)...)) > 0)
+		suggestsUser := w.possessive || s.isAt(i-1, "by from user") || s.isAt(i+1, "running run ran")
+		switch {
+		case cluster >= 0:
+			s.cluster = s.Clusters[cluster]
+			s.words[i] = word{key: "cluster"}
+		case s.isAt(i+1, "queue") || (s.isAt(i-1, "queue") && s.queue == ""):
+			s.queue = w.text
+			s.take(i, i+1, queueSlot)
+		case s.isAt(i-1, "user"):
+			s.user = w.text
+			s.take(i, i+1, userSlot)
+		case s.hasJob() || mayBeJob:
+		default:
+			lookups++
+			s.takePlace(i, suggestsUser)
+		}
+	}
+}
+
+// takePlace looks a word up. A user and a queue often share a name.
+func (s *sentence) takePlace(i int, suggestsUser bool) {
+	text := strings.TrimPrefix(s.words[i].text, "@")
+	isUser := s.IsUser(text)
+	isQueue := s.IsQueue(text)
+	if !isQueue && s.isAt(i-1, "in") {
+		// hjob knows only the queues that it has seen used.
+		site, _ := s.firstOf(aboutTheSite)
+		isQueue = site.verb == "top" || site.verb == "queues"
+	}
+	switch {
+	case isUser && (suggestsUser || !isQueue):
+		s.user = text
+		s.take(i, i+1, userSlot)
+	case isQueue:
+		s.queue = text
+		s.take(i, i+1, queueSlot)
+	}
+}
+
+// takeNumbers takes the last part of an id, as in "job 367".
+func (s *sentence) takeNumbers() {
+	const shortestUnannounced = 3 // in a longer sentence, "2" and "50%" are more likely something else
+	const shortSentence = 4
+	for i, w := range s.words {
+		number, err := strconv.ParseInt(strings.TrimPrefix(strings.ToLower(w.text), "job_"), 10, 32)
+		if err != nil || w.slot != "" {
+			continue
+		}
+		from, to := s.unreadAround(i, i+1)
+		isInName := to-from > 1 && len(s.Names.holding(s.keys(from, to)...)) > 0
+		isAnnounced := s.isAt(i-1, "job run number app application "+beforeSubject) || len(s.words) <= shortSentence
+		isItsOwnWord := isAnnounced || len(w.text) >= shortestUnannounced
+		switch {
+		case isInName:
+		case isItsOwnWord && s.lacksAJob() && !s.isAt(i-1, "at code exit"):
+			s.takeJob(i, i+1, Subject{How: ByNumber, Number: int(number)})
+		default:
+			s.words[i] = word{key: "number"}
+		}
+	}
+}
+
+// mendSpelling reads "histroy" as history, unless a job has that word in its name.
+func (s *sentence) mendSpelling() {
+	const shortestMended = 3
+	const mostMended = 8
+	mended := 0
+	for i, w := range s.words {
+		if !w.isUnread() || w.looksLikeName() || w.quoted || len(w.key) < shortestMended || mended == mostMended {
+			continue
+		}
+		meant := slices.IndexFunc(cueWords, func(cue string) bool {
+			return isSwap(w.key, cue) || (isSlip(w.key, cue) && w.key[0] == cue[0])
+		})
+		if meant < 0 {
+			continue
+		}
+		mended++
+		if !s.lacksAJob() || len(s.Names.holding(w.key))+len(s.Names.slips(w.key)) == 0 {
+			s.words[i].key = cueWords[meant]
+		}
+	}
+}
+
+// takeLooseNames takes the words that are left for part of a name, a misspelt one, or one that hjob has yet to see.
+func (s *sentence) takeLooseNames() {
+	const mostRuns = 4 // each costs a few passes over all names
+	wanted := s.jobsLacking()
+	if wanted <= 0 {
+		return
+	}
+	type run struct {
+		start, end int
+		subject    Subject
+	}
+	var runs []run
+	for start := 0; start < len(s.words) && len(runs) < mostRuns; start++ {
+		if s.words[start].isUnread() {
+			_, end := s.unreadAround(start, start+1)
+			runs = append(runs, run{start: start, end: end})
+			start = end - 1
+		}
+	}
+	for i, r := range runs {
+		runs[i].subject = s.looseName(r.start, r.end)
+	}
+	runs = slices.DeleteFunc(runs, func(r run) bool { return r.subject.How == 0 })
+	weight := func(r run) int {
+		if slices.ContainsFunc(s.words[r.start:r.end], word.looksLikeName) {
+			return 0
+		}
+		return int(r.subject.How)
+	}
+	slices.SortStableFunc(runs, func(a, b run) int { return weight(a) - weight(b) })
+	runs = runs[:min(len(runs), wanted)]
+	// From the right, since taking a run moves the words after it.
+	slices.SortFunc(runs, func(a, b run) int { return b.start - a.start })
+	for _, r := range runs {
+		s.takeJob(r.start, r.end, r.subject)
+	}
+}
+
+// looseName returns what a run of unread words names. Its How is 0 if they are more likely just words.
+func (s *sentence) looseName(start, end int) Subject {
+	isWrittenAsName := slices.ContainsFunc(s.words[start:end], func(w word) bool { return w.looksLikeName() || w.quoted })
+	if !isWrittenAsName && !s.mayNameAJob(start, end) {
+		return Subject{}
+	}
+	if subject := s.partOrSlip(start, end); subject.How != 0 {
+		return subject
+	}
+	// One of several words may be the name. The others then say that it may be another job.
+	for i := start; i < end && end-start > 1; i++ {
+		subject := s.partOrSlip(i, i+1)
+		if subject.How == 0 {
+			continue
+		}
+		isNoVerb := func(w word) bool { return !inflected.MatchString(w.key) }
+		isQualified := i > start || slices.ContainsFunc(s.words[i+1:end], isNoVerb)
+		if isQualified && !s.words[i].looksLikeName() {
+			return Subject{How: ByLikeness, Names: subject.Names}
+		}
+		subject.Typed = s.words[i].text
+		return subject
+	}
+	_, asksAboutJob := s.firstOf(aboutAJob)
+	_, isWish := s.firstOf(wishes)
+	_, asksAboutSite := s.firstOf(aboutTheSite)
+	standsAsName := s.followsALeadIn(start) && ((asksAboutJob && !asksAboutSite) || isWish)
+	if s.InThread && !s.isAt(start-1, "of for to mute unmute subscribe unsubscribe claim "+jobVerbs) {
+		standsAsName = false // "why is progress nil" is still about the thread's job
+	}
+	if !isWrittenAsName && !standsAsName {
+		return Subject{}
+	}
+	if near := s.Names.like(s.typed(start, end)); len(near) > 0 {
+		return Subject{How: ByLikeness, Names: near}
+	}
+	return Subject{How: ByUnknownName}
+}
+
+// inflected fits words that are more likely English than part of a name.
+var inflected = regexp.MustCompile(`^[a-z]{3,}(ing|ed)$|^[a-z]{5,}ly$`)
+
+// mayNameAJob is false where plain words are more likely English: "which jobs read old data?"
+func (s *sentence) mayNameAJob(start, end int) bool {
+	if s.InThread && s.has(pronouns) {
+		return false
+	}
+	_, isWish := s.firstOf(wishes)
+	site, isOfSite := s.firstOf(aboutTheSite)
+	isIntroduced := s.isAt(start-1, "for on about of like named called matching jobs alerts queues") ||
+		s.isAt(end, "job jobs pipeline alerts")
+	isSubject := s.followsALeadIn(start) && site.verb != "top" && site.verb != "help"
+	return !isOfSite || isWish || isIntroduced || isSubject
+}
+
+func (s *sentence) partOrSlip(start, end int) Subject {
+	keys := s.keys(start, end)
+	joined := strings.Join(keys, "")
+	if names := s.Names.holding(keys...); len(names) > 0 {
+		return Subject{How: ByPart, Names: names}
+	}
+	if names := s.Names.slips(joined); len(names) > 0 {
+		return Subject{How: BySlip, Names: names}
+	}
+	if names := s.Names.slipsOfPart(joined); len(names) > 0 {
+		return Subject{How: BySlip, Names: names}
+	}
+	return Subject{}
+}
+
+// takeLatest reads "my last job". Under an alert, "my job" is the alert's.
+func (s *sentence) takeLatest() {
+	site, isOfSite := s.firstOf(aboutTheSite)
+	isOfOtherThings := isOfSite && !s.isAt(0, jobVerbs) && (site.verb != "jobs" || s.has("jobs runs"))
+	isThreadsJob := s.InThread && !s.has("last latest newest")
+	if s.hasJob() || isOfOtherThings || isThreadsJob || !s.says(saysLatest) {
+		return
+	}
+	s.words = append(s.words, word{slot: jobSlot, subject: Subject{How: ByRecency, Typed: "last"}})
+}

@@ -1,0 +1,257 @@
+package intent
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// jobVerbs take a job. A sentence that starts with one has said what it wants.
+const jobVerbs = "diagnose logs history compare"
+
+// intent picks the verb, and gives it those of the sentence's parts that it has a use for.
+func (s *sentence) intent() Intent {
+	picked, needsJob := s.pickCue()
+	in := Intent{
+		Verb:     picked.verb,
+		NeedsJob: needsJob,
+		Flags:    map[string]string{},
+		Span:     s.span,
+		Failure:  s.says(saysFailure) && !s.isAt(0, "did has is"),
+		Unread:   s.unread(),
+	}
+	for _, w := range s.words {
+		isRepeat := slices.ContainsFunc(in.Jobs, func(job Subject) bool { return job.Typed == w.subject.Typed })
+		if w.slot == jobSlot && !isRepeat {
+			in.Jobs = append(in.Jobs, w.subject)
+		}
+	}
+	// An id says more than the name beside it.
+	isID := func(job Subject) bool { return job.How == ByID }
+	if i := slices.IndexFunc(in.Jobs, isID); i >= 0 && in.Verb != "compare" {
+		in.Jobs = in.Jobs[i : i+1]
+	}
+	if picked.flag != "" {
+		in.Flags[picked.flag] = "true"
+	}
+	if topic := s.helpTopic(picked.verb); topic != "" {
+		return Intent{Verb: "help", Argument: topic}
+	}
+	if Changes(in.Verb) {
+		s.fillWish(&in)
+	} else {
+		s.fillQuestion(&in)
+	}
+	for flag, value := range in.Flags {
+		if value == "" {
+			delete(in.Flags, flag)
+		}
+	}
+	return in
+}
+
+func (s *sentence) firstOf(cues []cue) (cue, bool) {
+	line := s.line()
+	for _, c := range cues {
+		if c.pattern().MatchString(line) {
+			return c, true
+		}
+	}
+	return cue{}, false
+}
+
+func (s *sentence) chosen(choices []choice) string {
+	for _, c := range choices {
+		if s.says(c.phrases) {
+			return c.value
+		}
+	}
+	return ""
+}
+
+func (s *sentence) pickCue() (picked cue, needsJob bool) {
+	ofJob, isOfJob := s.firstOf(aboutAJob)
+	if s.isAt(0, jobVerbs) {
+		if ofJob.verb != s.at(0) {
+			ofJob = cue{verb: s.at(0)}
+		}
+		return ofJob, true
+	}
+	if c, found := s.firstOf(aboutSettings); found && !Changes(s.at(0)) {
+		return c, Changes(c.verb)
+	}
+	if c, found := s.firstOf(wishes); found {
+		return c, true
+	}
+	ofSite, isOfSite := s.firstOf(aboutTheSite)
+	meansThreadsJob := s.InThread && s.has(pronouns) && isOfJob
+	switch {
+	case s.executors != "":
+		return cue{verb: "diagnose"}, true
+	case s.listsNamedJobs() && ofJob.verb != "history":
+		return cue{verb: "jobs"}, false
+	case s.hasJob() && !isOfJob:
+		return cue{verb: "diagnose"}, true
+	case s.hasJob(), meansThreadsJob:
+		return ofJob, ofJob.verb != "usage"
+	case isOfSite:
+		return ofSite, false
+	case isOfJob:
+		return ofJob, true
+	case s.says(greets):
+		return cue{verb: "help"}, false
+	case s.says(thanks):
+		return cue{verb: Thanks}, false
+	}
+	return cue{}, false
+}
+
+var namedJobs = anyOf("^ jobs", "JOB jobs", "jobs .. JOB")
+
+// listsNamedJobs is true of "the billing jobs" and "jobs like daily_*".
+func (s *sentence) listsNamedJobs() bool {
+	return s.hasJob() && s.says(namedJobs) && !s.has("why logs alerts compare")
+}
+
+// helpTopic returns the verb that "how do I mute a job?" asks about.
+func (s *sentence) helpTopic(verb string) string {
+	const explained = jobVerbs + " jobs rules subscribe unsubscribe subscriptions mute unmute claim alerts " +
+		"top queues usage report"
+	isAboutThread := s.InThread && s.has(pronouns)
+	if s.hasJob() || isAboutThread || !s.says(asksHowTo) {
+		return ""
+	}
+	if Changes(verb) {
+		return verb
+	}
+	for i := range s.words {
+		if s.isAt(i, explained) && !s.isAt(i-1, "my our") {
+			return s.at(i)
+		}
+	}
+	return ""
+}
+
+func (s *sentence) fillQuestion(in *Intent) {
+	flags := in.Flags
+	switch in.Verb {
+	case "diagnose":
+		flags["executors"] = s.executors
+	case "compare":
+		in.Span.Previous = s.says(saysPrevious)
+	case "logs":
+		flags["lines"] = s.count
+	case "history":
+		flags["limit"] = s.count
+	case "jobs":
+		flags["state"] = s.chosen(states)
+		flags["user"] = s.user
+		flags["queue"] = s.queue
+		flags["since"] = s.span.Since
+		flags["limit"] = s.count
+		isNarrowed := s.user != "" || s.queue != "" || s.hasJob()
+		switch {
+		case s.says(saysMine):
+			flags["mine"] = "true"
+		case !isNarrowed && (s.at(0) != "jobs" || s.has("all everyone everyones")):
+			flags["all"] = "true"
+		}
+	case "top":
+		flags["by"] = s.chosen(rankings)
+		flags["queue"] = s.queue
+		flags["limit"] = s.count
+	case "usage":
+		flags["by"] = s.chosen(groupings)
+		flags["queue"] = s.queue
+		flags["since"] = s.span.Since
+		flags["limit"] = s.count
+		in.Jobs = nil
+	case "report":
+		flags["queue"] = s.queue
+		flags["since"] = s.span.Since
+	case "alerts":
+		flags["since"] = s.span.Since
+		flags["limit"] = s.count
+		in.Jobs = s.orPlace(in.Jobs)
+	case "queues":
+		if !s.hasJob() {
+			in.Argument = s.queue
+		}
+	case "rules":
+		in.Argument = s.rule
+		return
+	case "subscriptions":
+		in.Jobs = nil
+		return
+	case "help", Thanks, "":
+		return
+	}
+	flags["cluster"] = s.cluster
+}
+
+// orPlace stands a queue's or a user's jobs in for the jobs that were not named.
+func (s *sentence) orPlace(jobs []Subject) []Subject {
+	switch {
+	case len(jobs) > 0:
+		return jobs
+	case s.queue != "":
+		return []Subject{{How: BySelector, Typed: "queue:" + s.queue}}
+	case s.user != "":
+		return []Subject{{How: BySelector, Typed: "user:" + s.user}}
+	}
+	return nil
+}
+
+func (s *sentence) fillWish(in *Intent) {
+	in.Jobs = s.orPlace(in.Jobs)
+	in.Plain = s.isPlain(in.Verb)
+	meansAll := len(in.Jobs) == 0 && s.has("all everything")
+	switch in.Verb {
+	case "mute":
+		in.Argument = s.length
+		if meansAll && !s.InThread {
+			in.Jobs = []Subject{{How: BySelector, Typed: "*"}}
+		}
+	case "unsubscribe":
+		if meansAll {
+			in.Jobs = []Subject{{How: BySelector, Typed: "all"}}
+		}
+	case "claim":
+		in.Argument = s.person
+	case "subscribe":
+		in.Flags["by"] = s.deadline
+		in.Flags["slower-than"] = s.slowerThan
+		if s.deadline == "" && s.slowerThan == "" {
+			in.Flags["kinds"] = s.kinds()
+		}
+	}
+	isForCaller := s.has("me i id") && !s.has("channel here")
+	if isForCaller && strings.HasSuffix(in.Verb, "subscribe") {
+		in.Flags["me"] = "true"
+	}
+}
+
+// kinds returns the kinds of alert that "if it fails or hangs" asks for.
+func (s *sentence) kinds() string {
+	var kinds []string
+	for _, state := range states {
+		isAKind := slices.Contains([]string{"failed", "stalled", "slow"}, state.value)
+		if isAKind && s.says(state.phrases) {
+			kinds = append(kinds, state.value)
+		}
+	}
+	return strings.Join(kinds, ",")
+}
+
+func (s *sentence) isPlain(verb string) bool {
+	const harmless = politeWords + " it this that job one alert for to from"
+	figures := map[string]string{"mute": "WHEN", "subscribe": "FIGURE", "claim": "PERSON"}
+	hasVagueTime := s.has("WHEN") && !s.span.isLength
+	hasOtherFigure := s.has("FIGURE") && cmp.Or(s.deadline, s.slowerThan) == ""
+	for i := 1; i < len(s.words); i++ {
+		if !s.isAt(i, harmless) && !s.isAt(i, figures[verb]) {
+			return false
+		}
+	}
+	return strings.EqualFold(s.words[0].text, verb) && !hasVagueTime && !hasOtherFigure
+}

@@ -1,0 +1,197 @@
+package commands
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/hjob-project/hjob/analyzer"
+	"github.com/hjob-project/hjob/analyzer/units"
+	"github.com/hjob-project/hjob/commands/internal/intent"
+	"github.com/hjob-project/hjob/commands/internal/lookup"
+	"github.com/hjob-project/hjob/commands/internal/words"
+)
+
+// These pick a run by its number, its time or how it ended.
+
+// recentFailure is how far back "why did it fail?" looks, when the latest run did not.
+const recentFailure = 7 * units.Day
+
+func anyRun(*analyzer.Job) bool { return true }
+
+func (c *call) newestRun(recent lookup.Recent) (*analyzer.Job, error) {
+	runs, err := c.finder.Newest(c.ctx, recent, 1)
+	if len(runs) == 0 {
+		return nil, err
+	}
+	return runs[0], err
+}
+
+// runAskedAbout returns the newest of some runs that is of the time, and ended in the way, that the words say.
+// It is nil if the time has none. Which describes it: "latest failed run".
+func (c *call) runAskedAbout(in intent.Intent, of lookup.Recent) (run *analyzer.Job, which string, err error) {
+	when := ""
+	if in.Span.PicksARun() {
+		of.From = in.Span.From
+		of.To = in.Span.To
+		when = fmt.Sprintf(" for %q", in.Span.Typed)
+	}
+	if in.Failure {
+		failed := of
+		failed.Wanted = func(run *analyzer.Job) bool { return run.State == analyzer.Failed && of.Wanted(run) }
+		if failed.From.IsZero() {
+			failed.From = c.now.Add(-recentFailure)
+		}
+		if run, err := c.newestRun(failed); run != nil || err != nil {
+			return run, "latest failed run" + when, err
+		}
+	}
+	run, err = c.newestRun(of)
+	return run, "latest run" + when, err
+}
+
+// resolveRun leaves a name as it is, unless the words ask about another run than its latest.
+func (c *call) resolveRun(in intent.Intent, name, reason string) (resolution, error) {
+	takesRun := in.Verb == "diagnose" || in.Verb == "logs" || in.Verb == "compare"
+	if !takesRun || (!in.Failure && !in.Span.PicksARun()) {
+		return taken(choiceOfName(in.Verb, name), reason), nil
+	}
+	ofName := lookup.Recent{Name: name, Wanted: anyRun}
+	run, which, err := c.runAskedAbout(in, ofName)
+	if err != nil {
+		return resolution{}, err
+	}
+	latest, err := c.newestRun(ofName)
+	switch {
+	case err != nil:
+		return resolution{}, err
+	case run == nil && in.Span.PicksARun():
+		reason += fmt.Sprintf(" It has no run for %q, so this is its latest.", in.Span.Typed)
+	case run != nil && latest != nil && run.ID != latest.ID:
+		reason += fmt.Sprintf(" This is its %s. It has run again since.", which)
+		return taken(choiceOfRun(in.Verb, run), strings.TrimSpace(reason)), nil
+	}
+	return taken(choiceOfName(in.Verb, name), strings.TrimSpace(reason)), nil
+}
+
+func (c *call) resolveNumber(in intent.Intent, job intent.Subject) (resolution, error) {
+	runs, err := c.finder.Numbered(c.ctx, job.Number)
+	if err != nil {
+		return resolution{}, err
+	}
+	var choices []choice
+	for _, run := range runs {
+		each := choiceOfRun(in.Verb, run)
+		if run.ID.DAG > 0 && !takesSelector(in.Verb) {
+			each.args = []string{run.ID.Session().Application()} // the number is the session's
+		}
+		each.label = words.Dots(each.label, c.clock.Time(run.Start))
+		choices = append(choices, each)
+	}
+	switch len(runs) {
+	case 0:
+		return resolution{}, fmt.Errorf("%q holds no whole job id, and no run that hjob knows has that number. "+
+			"An id looks like job_1431213413583_517459", job.Typed)
+	case 1:
+		return taken(choices[0], fmt.Sprintf("Only one run has the number %d.", job.Number)), nil
+	}
+	found := among(choices, fmt.Sprintf("More than one run has the number %d. Which do you mean?", job.Number))
+	found.isOfName = true
+	return found, nil
+}
+
+func (c *call) resolveLatest(in intent.Intent) (resolution, error) {
+	isOwn, err := ownJobs(c)
+	if err != nil {
+		return resolution{}, err
+	}
+	run, which, err := c.runAskedAbout(in, lookup.Recent{Wanted: isOwn})
+	reason := "This is your " + which + "."
+	// Whoever runs hjob in a terminal is often not the Hadoop user of any job.
+	if run == nil && err == nil && c.Caller.Terminal {
+		run, which, err = c.runAskedAbout(in, lookup.Recent{Wanted: anyRun})
+		reason = "hjob knows no run of yours, so this is anyone's " + which + "."
+	}
+	switch {
+	case err != nil:
+		return resolution{}, err
+	case run != nil:
+		return taken(choiceOfRun(in.Verb, run), reason), nil
+	}
+	found, err := c.askForAJob(in)
+	found.question = "hjob knows no run of yours" + words.Optional(in.Span.PicksARun(), " from then") +
+		". Which job do you mean?"
+	found.note = "hjob claim NAME makes a job yours."
+	found.isOfName = true
+	return found, err
+}
+
+// askForAJob offers the caller's recent jobs or, if they have none, anyone's.
+func (c *call) askForAJob(in intent.Intent) (resolution, error) {
+	isOwn, err := ownJobs(c)
+	if err != nil {
+		return resolution{}, err
+	}
+	var runs []*analyzer.Job
+	for _, wanted := range []func(*analyzer.Job) bool{isOwn, anyRun} {
+		if len(runs) == 0 && err == nil {
+			recent := lookup.Recent{From: c.now.Add(-recentFailure), Wanted: wanted}
+			runs, err = c.finder.Newest(c.ctx, recent, intent.MostOffered)
+		}
+	}
+	found := resolution{question: "Which job do you mean? Give its name or id."}
+	for _, run := range runs {
+		found.question = "Which job do you mean? Give its name or id, or choose a recent one."
+		found.choices = append(found.choices, choiceOfRun(in.Verb, run))
+	}
+	return found, err
+}
+
+// resolvePair finds the two runs of "compare a with b" and "compare a with yesterday", or the one of "compare a".
+func (c *call) resolvePair(in intent.Intent) (resolution, error) {
+	span := in.Span
+	in.Span = intent.Span{}
+	in.Failure = false
+	found, err := c.resolveFirst(in)
+	if err != nil || found.question != "" {
+		return found, err
+	}
+	one := found.choices[0]
+	if len(in.Jobs) > 1 {
+		other, err := c.resolveJob(in, in.Jobs[1])
+		for i, each := range other.choices {
+			other.choices[i].args = append([]string{one.args[0]}, each.args...)
+		}
+		other.reason = strings.TrimSpace(found.reason + " " + other.reason)
+		return other, err
+	}
+	if !span.PicksARun() && !span.Previous {
+		return found, nil
+	}
+	earlier, err := c.runBefore(one.args[0], span)
+	if earlier == nil {
+		found.reason += " hjob has no other run of it from then, so this is against its usual run."
+		found.reason = strings.TrimSpace(found.reason)
+		return found, err
+	}
+	found.choices[0].args = append(one.args, earlier.DisplayID())
+	return found, nil
+}
+
+// runBefore returns the newest run in a span that came before the one that a name or an id stands for, or nil.
+func (c *call) runBefore(typed string, span intent.Span) (*analyzer.Job, error) {
+	var later *analyzer.Job
+	var err error
+	if namesRun(typed) {
+		later, err = runToMark(c, typed)
+	} else {
+		later, err = c.newestRun(lookup.Recent{Name: typed, Wanted: anyRun})
+	}
+	if later == nil {
+		return nil, err
+	}
+	isEarlier := func(run *analyzer.Job) bool {
+		isSameStep := run.Labels.Step == later.Labels.Step
+		return run.ID != later.ID && isSameStep && (later.State.Live() || run.Finish.Before(later.Finish))
+	}
+	return c.newestRun(lookup.Recent{Name: later.Series.Name, From: span.From, To: span.To, Wanted: isEarlier})
+}

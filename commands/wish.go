@@ -1,0 +1,154 @@
+package commands
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hjob-project/hjob/analyzer/alert"
+	"github.com/hjob-project/hjob/commands/internal/intent"
+	"github.com/hjob-project/hjob/commands/internal/words"
+	"github.com/hjob-project/hjob/store"
+)
+
+// Nothing is changed on a guess. These offer the exact command instead.
+
+// change runs a verb that changes something, if it is clear which jobs are meant.
+func (c *call) change(verb Verb) (Result, error) {
+	if c.Thread != "" {
+		in, err := c.read()
+		if err == nil && in.Plain && in.Verb == verb.Name {
+			return c.follow(in)
+		}
+	}
+	result, err := c.carryOut(verb)
+	doubted, isDoubted := errors.AsType[doubtedName](err)
+	const shortCommand = 2 // arguments
+	mayBeInWords := verb.Name == "mute" && len(c.Args) > shortCommand && errors.As(err, new(UsageError))
+	if !isDoubted && !mayBeInWords {
+		return result, err
+	}
+	in, readErr := c.read()
+	switch {
+	case readErr != nil:
+		return Result{}, readErr
+	case isDoubted && doubted.doubt == intent.Resembles:
+		return c.offerNames(verb, in, doubted.name)
+	case !isDoubted && len(in.Unread) > 0:
+		return Result{}, err
+	}
+	return c.follow(in)
+}
+
+// offerNames offers the command as it was typed with each name that may be meant, and then with the name as it is.
+func (c *call) offerNames(verb Verb, in intent.Intent, name string) (Result, error) {
+	with := func(selector ...string) command {
+		typed := strings.Fields(name)
+		args := c.Args
+		for i := range args {
+			if slices.Equal(first(len(typed), args[i:]), typed) {
+				args = slices.Concat(args[:i], selector, args[i+len(typed):])
+				break
+			}
+		}
+		return command{verb: verb, jobs: args, flags: c.Flags}
+	}
+	q := question{text: fmt.Sprintf("No job is named %q, so nothing has changed. Which do you mean?", words.ShortName(name))}
+	in.Verb = verb.Name
+	if len(in.Jobs) > 0 && in.Jobs[0].How != intent.ByUnknownName {
+		found, _ := c.resolve(in) // a number that no run has may still be a name
+		q.note = found.note
+		for _, each := range found.choices {
+			q.offers = append(q.offers, offer{label: each.label, command: with(each.args...)})
+		}
+	}
+	if !c.undoes() {
+		label := fmt.Sprintf("%q, a job that has yet to run", words.ShortName(name))
+		q.offers = append(q.offers, offer{label: label, command: with("name:" + name)})
+	}
+	return c.put(q)
+}
+
+// undoes reports whether the request ends a subscription, a mute or a claim.
+func (c *call) undoes() bool { return strings.HasPrefix(c.Verb, "un") || c.isSet("remove") }
+
+// followWish offers a command. It runs one only when that was typed in an alert's thread, and lacks just the job.
+func (c *call) followWish(in intent.Intent, base command) (Result, error) {
+	if in.Verb == "mute" {
+		base.last = cmp.Or(base.last, "1d")
+	}
+	if c.Caller.Terminal {
+		delete(base.flags, meFlag.Name)
+	}
+	found, err := c.resolve(in)
+	if err != nil {
+		return Result{}, err
+	}
+	isClear := found.question == ""
+	if isClear && in.Plain && len(in.Jobs) == 0 {
+		return c.runAs(base.about(found.choices[0].args...), "")
+	}
+	if len(in.Jobs) == 0 && c.Thread == "" {
+		if saved := c.savedHere(in.Verb); len(saved) > 0 {
+			found = among(saved, "Which do you mean?")
+		}
+	}
+	if isClear {
+		found.question = "Is this what you want?"
+		found.note = found.reason
+		if len(in.Jobs) > 0 && in.Jobs[0].How == intent.ByUnknownName {
+			found.note = "No job that hjob has seen has that name yet."
+		}
+	}
+	found.question = "Nothing has changed yet. " + found.question
+	found.isOfName = false
+	for i, each := range found.choices {
+		found.choices[i].label = base.label(each.label)
+	}
+	return c.askWhich(found, base)
+}
+
+// label says what a button that changes something does to a job.
+func (m command) label(job string) string {
+	switch {
+	case m.verb.Name == "mute":
+		return "Mute " + job + " for " + m.last
+	case m.verb.Name == "subscribe":
+		return "Subscribe to " + job
+	case m.verb.Name == "unsubscribe":
+		return "Unsubscribe from " + job
+	case m.flags["remove"] == "true":
+		return "Give up " + job
+	}
+	return words.Capital(m.verb.Name) + " " + job
+}
+
+// savedHere returns what the caller could unmute or unsubscribe from.
+func (c *call) savedHere(verb string) []choice {
+	var saved []choice
+	isHere := func(to alert.Recipient) bool { return to != "" && (to == c.Caller.User || to == c.Caller.Channel) }
+	// If the store cannot be read, recent jobs are offered instead.
+	_ = c.Store.View(func(tx *store.Tx) error {
+		add := func(selector alert.Selector, by alert.Recipient) {
+			isRepeat := slices.ContainsFunc(saved, func(each choice) bool { return each.args[0] == string(selector) })
+			if !isRepeat && c.finder.MayName(tx, selector, by) {
+				saved = append(saved, choice{label: words.ShortName(string(selector)), args: []string{string(selector)}})
+			}
+		}
+		audience := tx.Audience()
+		for _, m := range audience.Mutes {
+			if verb == "unmute" && isHere(m.For) && c.now.Before(m.Until) {
+				add(m.Selector, m.By)
+			}
+		}
+		for _, s := range audience.Subscriptions {
+			if verb == "unsubscribe" && isHere(s.To) {
+				add(s.Selector, s.By)
+			}
+		}
+		return nil
+	})
+	return saved
+}
