@@ -85,13 +85,13 @@ func TestSubscribingAgainChangesTheKinds(t *testing.T) {
 
 func TestWhichSubscriptionsEnd(t *testing.T) {
 	for typed, left := range map[string][]string{
-		"unsubscribe both":     {"CGENERAL here", "UANA both", "UANA hers", "UBO hers"},
-		"unsubscribe hers":     {"CGENERAL both", "CGENERAL here", "UANA both", "UBO hers"},
+		"unsubscribe both":     {"CGENERAL room", "UANA both", "UANA hers", "UBO hers"},
+		"unsubscribe hers":     {"CGENERAL both", "CGENERAL room", "UANA both", "UBO hers"},
 		"unsubscribe all":      {"UANA both", "UANA hers", "UBO hers"},
-		"unsubscribe all --me": {"CGENERAL both", "CGENERAL here", "UBO hers"},
+		"unsubscribe all --me": {"CGENERAL both", "CGENERAL room", "UBO hers"},
 	} {
 		env := newEnv(t)
-		for _, what := range []string{"both", "here", "both --me", "hers --me"} {
+		for _, what := range []string{"both", "room", "both --me", "hers --me"} {
 			say(t, env, ana, "subscribe "+what)
 		}
 		say(t, env, bo, "subscribe hers --me")

@@ -112,7 +112,7 @@ func TestPastedOutputAndTheShortcut(t *testing.T) {
 
 		for want, notice := range map[string]fakeslack.Message{
 			"one reducer does all the work": {TS: "1.1", Text: "Task failed", Attachments: json.RawMessage(`[{"fields":[{"title":"Log","value":"<http://rm/cluster/app/application` + w.slow[3:] + `|open>"}]}]`)},
-			"no job id":                     {TS: "1.2", Text: "orders"},
+			"no job id":                     {TS: "1.2", Text: "Lunch is ready"},
 		} {
 			exchange, err := w.Slack.Shortcut(t.Context(), rig.Bo, rig.General, "diagnose", notice)
 			rig.Want(t, rig.Answer(t, exchange, err).Visible(), want)

@@ -21,7 +21,8 @@ const (
 func JudgeName(text string, site Site) Doubt {
 	s := newSentence(text, site)
 	size := len(s.words)
-	if size == 0 {
+	isOneLetter := len(text) == 1 && !strings.Contains(digits, text)
+	if size == 0 || isOneLetter {
 		return NoDoubt
 	}
 	endsSentence := strings.ContainsAny(text[len(text)-1:], ".!")
