@@ -21,7 +21,7 @@ func replayDeadlines(c *call, tx *store.Tx, decider *alert.Decider, since time.T
 				continue
 			}
 			pipeline := deadline.New(of.By, c.clock.Zone, byCluster[cluster], tx.Load)
-			alerts = append(alerts, decider.ReplayDeadline(of, cluster, pipeline, since, tx.KnownUntil(cluster, c.now))...)
+			alerts = append(alerts, decider.ReplayDeadline(of, cluster, pipeline, since, tx.Horizon(cluster, c.now))...)
 		}
 		if c.ctx.Err() != nil {
 			return nil, errors.New("that period has too many deadlines to replay in time. Try a shorter --since")

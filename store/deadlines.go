@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/hjob-project/hjob/analyzer"
@@ -31,18 +32,24 @@ func (tx *Tx) DeadlineJobs(selector alert.Selector, after time.Time, most int) [
 	return jobs
 }
 
-// KnownUntil returns the time up to which a cluster's runs can be taken to be stored: when the watcher last saw it,
-// or when the newest stored run ended. It is never after now.
-func (tx *Tx) KnownUntil(cluster string, now time.Time) time.Time {
-	known := tx.Mark("seen", cluster)
+// Horizon returns how far a cluster's runs can be taken to be stored: to when the watcher last saw it, or as far as
+// the newest runs of any job go. It ends no later than now.
+func (tx *Tx) Horizon(cluster string, now time.Time) deadline.Horizon {
+	seen := tx.Mark("seen", cluster)
+	known := deadline.Horizon{Starts: seen, Ends: seen}
 	for job := range tx.Newest() {
-		if job.Finish.After(known) {
-			known = job.Finish
+		if !job.Finish.After(known.Starts) {
+			break
 		}
-		break
+		if job.Finish.After(known.Ends) {
+			known.Ends = job.Finish
+		}
+		if submit := cmp.Or(job.Submit, job.Start, job.Finish); submit.After(known.Starts) {
+			known.Starts = submit
+		}
 	}
-	if known.After(now) {
-		return now
+	if known.Ends.After(now) {
+		known.Ends = now
 	}
 	return known
 }

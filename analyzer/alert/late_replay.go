@@ -17,12 +17,14 @@ const (
 )
 
 // ReplayDeadline returns the alerts and notes that a pipeline's deadlines after a time would have brought, each at
-// the time of the pass that would have sent it. All runs up to known must be stored.
-func (d *Decider) ReplayDeadline(of Deadline, cluster string, p *deadline.Pipeline, after, known time.Time) []Alert {
+// the time of the pass that would have sent it.
+func (d *Decider) ReplayDeadline(
+	of Deadline, cluster string, p *deadline.Pipeline, after time.Time, known deadline.Horizon,
+) []Alert {
 	var alerts []Alert
-	for _, due := range p.Dues(after, known.Add(units.Day)) {
+	for _, due := range p.Dues(after, known.Ends.Add(units.Day)) {
 		turn := Turn{Deadline: of, Cluster: cluster, Due: due}
-		alerts = append(alerts, d.replayTurn(turn, p.Turn(due), passBefore(known).Add(replayInterval))...)
+		alerts = append(alerts, d.replayTurn(turn, p.Turn(due), known)...)
 	}
 	return alerts
 }
@@ -33,12 +35,20 @@ func passBefore(t time.Time) time.Time {
 }
 
 // replayTurn asks only at the last pass before anything changes. If that has news, it finds the first pass that had.
-func (d *Decider) replayTurn(turn Turn, plan *deadline.Turn, lastPass time.Time) []Alert {
+func (d *Decider) replayTurn(turn Turn, plan *deadline.Turn, known deadline.Horizon) []Alert {
 	var ledger Notebook
 	newsAt := func(pass time.Time) (Alert, bool) {
-		return d.Late(turn, plan.Outlook(pass, pass.Add(replayInterval)), &ledger, pass)
+		outlook := plan.Outlook(pass, pass.Add(replayInterval))
+		if known.Hides(outlook, pass) {
+			return Alert{}, false
+		}
+		return d.Late(turn, outlook, &ledger, pass)
 	}
+	lastPass := passBefore(known.Ends).Add(replayInterval)
 	changes := append(plan.Changes(), turn.Due, turn.Due.Add(replayInterval))
+	if known.Starts.Before(turn.Due) {
+		changes = append(changes, known.Starts)
+	}
 	slices.SortFunc(changes, time.Time.Compare)
 	changes = append(changes, changes[len(changes)-1].Add(replayInterval))
 

@@ -109,7 +109,9 @@ func (c calendar) weekly() (func(date) bool, bool) {
 			broken += ran[weekday]
 		}
 	}
-	return isDue, repeats > 0 && 100*kept >= leastPercentOnPattern*(kept+broken)
+	isRegular := repeats > 0 && 100*kept >= leastPercentOnPattern*(kept+broken)
+	hasOneStray := repeats > 1 && broken == 1
+	return isDue, isRegular || hasOneStray
 }
 
 // placesInMonth are the ways in which schedules count the days of a month. A place of 0 is none.
@@ -143,7 +145,7 @@ func weekdayOfMonth(t time.Time) int {
 // monthly finds a step that runs on one or two days of each month. It counts them in the way that fits most starts.
 func (c calendar) monthly() (isDue func(date) bool, found bool) {
 	const mostDaysAMonth = 2
-	bestFit := 0
+	var bestFit, bestPlaces int
 	for _, placeOf := range placesInMonth {
 		starts := map[int]int{}
 		for _, day := range c {
@@ -158,8 +160,10 @@ func (c calendar) monthly() (isDue func(date) bool, found bool) {
 			}
 		}
 		fitsMost := 4*fit >= 3*len(c)
-		if fitsMost && places <= mostDaysAMonth && fit > bestFit {
+		isBetter := fit > bestFit || (fit == bestFit && places < bestPlaces)
+		if fitsMost && places <= mostDaysAMonth && isBetter {
 			bestFit = fit
+			bestPlaces = places
 			isDue = func(day date) bool { return starts[placeOf(day.midnight())] > 1 }
 		}
 	}

@@ -39,7 +39,7 @@ func (r Reporter) Deadlines(tx *store.Tx, deadlines []alert.Deadline, scope Scop
 		maps.DeleteFunc(byCluster, func(_ string, jobs []deadline.Job) bool { return !scope.hasAny(tx, jobs) })
 		for _, cluster := range slices.Sorted(maps.Keys(byCluster)) {
 			pipeline := deadline.New(of.By, zone, byCluster[cluster], tx.Load)
-			tally := pipeline.Tally(scope.Since, tx.KnownUntil(cluster, r.Now))
+			tally := pipeline.Tally(scope.Since, tx.Horizon(cluster, r.Now))
 			if tally.Met+tally.Missed == 0 {
 				continue
 			}
