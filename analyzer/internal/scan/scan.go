@@ -31,6 +31,14 @@ func HasAnyPrefix(text string, prefixes []string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
 
+// LineLength measures the first line. SQL ends a line, and so a comment, at a carriage return too.
+func LineLength(text string) int {
+	if end := strings.IndexAny(text, "\r\n"); end >= 0 {
+		return end
+	}
+	return len(text)
+}
+
 // CommentLength measures the bracketed SQL comment that text starts with. Hive and Spark let them nest.
 func CommentLength(text string) int {
 	depth := 0

@@ -79,8 +79,7 @@ func withoutStrings(text string, isSQL bool) string {
 			kept = append(kept, placeholder...)
 			at += stringLength(rest, isRaw)
 		case strings.HasPrefix(rest, "--"):
-			line, _, _ := strings.Cut(rest, "\n")
-			at += len(line)
+			at += textscan.LineLength(rest)
 		case strings.HasPrefix(rest, "/*"):
 			kept = append(kept, ' ')
 			at += textscan.CommentLength(rest)

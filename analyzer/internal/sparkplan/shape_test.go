@@ -14,6 +14,7 @@ func TestShape(t *testing.T) {
 		{"string after a word", "select date'2024-01-01' from t", "select date? from t"},
 		{"string cut short", "select a from t where b = 'secr", "select a from t where b = ?"},
 		{"comments", "-- it's mine\n/* a /* b */ secret */ select 1 -- secret", "select ?"},
+		{"comment that ends in a lone CR", "-- note\rselect 'a\nsecret' from t", "select ? from t"},
 		{"comment mark in a string", "select '--', a from t", "select ?, a from t"},
 		{"quote in a name", "select `it's` from t where a = 'secret'", "select it's from t where a = ?"},
 		{"path as a table", "select * from csv.`s3a://key:pw@b/p`", "select * from ?"},

@@ -35,7 +35,7 @@ func nextToken(text string) (token string, length int) {
 	case first == '“':
 		return placeholder, lengthThrough(text, size, "”")
 	case strings.HasPrefix(text, "--"):
-		return "", lineLength(text)
+		return "", scan.LineLength(text)
 	case strings.HasPrefix(text, "/*"):
 		return "", scan.CommentLength(text)
 	case strings.HasPrefix(text, "${"):
@@ -95,13 +95,6 @@ func lengthThrough(text string, from int, end string) int {
 		return len(text)
 	}
 	return from + at + len(end)
-}
-
-func lineLength(text string) int {
-	if end := strings.IndexAny(text, "\r\n"); end >= 0 {
-		return end
-	}
-	return len(text)
 }
 
 // stringLength measures the string that text starts with. A doubled quote makes two strings, which push joins.
