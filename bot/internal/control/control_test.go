@@ -18,6 +18,13 @@ func must(t *testing.T, err error) {
 	}
 }
 
+// bare is a server with no configuration.
+type bare struct{}
+
+func (bare) Env() *commands.Env { return &commands.Env{Now: time.Now} }
+
+func (bare) Status() Status { return Status{} }
+
 func TestAStoreIsReachedUnderAnyOfItsNames(t *testing.T) {
 	long := strings.Repeat("n", 200)
 	for about, name := range map[string]string{
@@ -34,7 +41,7 @@ func TestAStoreIsReachedUnderAnyOfItsNames(t *testing.T) {
 			must(t, os.Symlink(path, link))
 			listener, err := Listen(link)
 			must(t, err)
-			server := &http.Server{Handler: Handler(&commands.Env{Now: time.Now})}
+			server := &http.Server{Handler: Handler(bare{})}
 			go server.Serve(listener) //nolint:errcheck // it ends with Close
 			defer server.Close()      //nolint:errcheck // nothing is in progress
 
