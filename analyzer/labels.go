@@ -15,7 +15,7 @@ type Labels struct {
 	RunID         string
 	Category      string
 	Emails        []string // hjob.alert.email or ebay.alert.email
-	Contacts      []string // the scheduler's owners
+	Contacts      []string // the scheduler's owners: addresses, or names to look up
 }
 
 // scriptRun starts a run id that the job's tool made, and makes anew for a retry.
@@ -103,7 +103,7 @@ func (p Properties) airflowLabels() (Labels, bool) {
 		SchedulerName: joinKnown(".", dag, p.airflow("task_id", "task.task_id")),
 		RunID: p.airflow(
 			"dag_run_id", "execution_date", "dag_run.execution_date", "task_instance.execution_date"),
-		Contacts: emails(p.airflow("dag_email") + "," + p.airflow("dag_owner")),
+		Contacts: airflowContacts(p.airflow("dag_email"), p.airflow("dag_owner")),
 	}, true
 }
 

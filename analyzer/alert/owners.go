@@ -56,17 +56,49 @@ func (s Settings) InChargeOf(job *analyzer.Job, claims []Claim) []Recipient {
 
 // unclaimedOwners returns who would own the job if nobody had claimed it.
 func (s Settings) unclaimedOwners(job *analyzer.Job) []Recipient {
-	if len(job.Labels.Contacts) > 0 {
-		return addresses(job.Labels.Contacts)
+	var owners []Recipient
+	for _, contact := range job.Labels.Contacts {
+		owners = addOnce(owners, s.Owners.ofContact(contact))
 	}
-	user := shortUser(job.User)
-	if owner := s.Owners.Users[user]; owner != "" {
-		return []Recipient{owner}
+	if len(owners) > 0 {
+		return owners
 	}
-	if user == "" || s.Owners.EmailDomain == "" {
-		return nil
+	return addOnce(nil, s.Owners.ofUser(shortUser(job.User)))
+}
+
+// ofUser returns the person behind a user's name, or nobody.
+func (o Owners) ofUser(user string) Recipient {
+	if owner := o.Users[user]; owner != "" {
+		return owner
 	}
-	return []Recipient{Recipient(strings.ToLower(user + "@" + s.Owners.domain()))}
+	if user == "" || o.EmailDomain == "" {
+		return ""
+	}
+	return Recipient(strings.ToLower(user + "@" + o.domain()))
+}
+
+// ofContact returns the person behind a scheduler's owner, or nobody. People type those, so letter case is no matter.
+func (o Owners) ofContact(contact string) Recipient {
+	if Recipient(contact).IsEmail() {
+		return Recipient(contact)
+	}
+	if owner := o.Users[contact]; owner != "" {
+		return owner
+	}
+	// Of keys that differ only in case the first is taken, so that the answer is always the same.
+	listed := ""
+	for user := range o.Users {
+		if strings.EqualFold(user, contact) && (listed == "" || user < listed) {
+			listed = user
+		}
+	}
+	if listed != "" {
+		return o.Users[listed]
+	}
+	if strings.Contains(contact, " ") {
+		return "" // a team's or a person's full name makes no address
+	}
+	return o.ofUser(contact)
 }
 
 // shortUser returns the user that a Kerberos principal, such as etl/host@REALM, starts with.
