@@ -50,15 +50,16 @@ func (s Scope) EachRun(ctx context.Context, tx *store.Tx, visit func(*analyzer.J
 
 // Report is a period summed up. Its JSON is a promise to programs.
 type Report struct {
-	Since     int64     `json:"since_ms,omitempty"`
-	Runs      int       `json:"runs"`
-	Failed    int       `json:"failed"`
-	Fixes     []Fix     `json:"fixes"`
-	Slower    []Slowing `json:"slower"`
-	Outside   []Outside `json:"outside"`
-	Saved     []Saving  `json:"saved"`
-	NotUseful []Votes   `json:"not_useful"`
-	Failures  []Cause   `json:"failures"`
+	Since     int64      `json:"since_ms,omitempty"`
+	Runs      int        `json:"runs"`
+	Failed    int        `json:"failed"`
+	Fixes     []Fix      `json:"fixes"`
+	Slower    []Slowing  `json:"slower"`
+	Creeping  []Creeping `json:"creeping"`
+	Outside   []Outside  `json:"outside"`
+	Saved     []Saving   `json:"saved"`
+	NotUseful []Votes    `json:"not_useful"`
+	Failures  []Cause    `json:"failures"`
 	WasteData
 
 	Deadlines []Punctuality `json:"deadlines,omitempty"`
@@ -106,6 +107,7 @@ func (r Reporter) Gather(ctx context.Context, db *store.Store, scope Scope) (Rep
 		report.Failures = failed.causes()
 		report.Fixes = r.BestFixes(steps, mostEntries)
 		report.Slower = slowingSteps(tx, steps, scope.Since)
+		report.Creeping = creepingSteps(tx, steps)
 		report.Outside = report.Usage.Outside
 		report.Saved = r.savings(tx, scope)
 		report.Deadlines = r.Deadlines(tx, tx.Audience().Deadlines(), scope)
