@@ -61,6 +61,8 @@ func backtest(c *call) (Result, error) {
 		decider.Audience = tx.Audience()
 		decider.Load = tx.Load
 		decider.Past = tx.Past
+		decider.RunsBefore = tx.RunsBefore
+		decider.Zone = c.clock.Zone
 		show := func(alerts []alert.Alert) {
 			for _, a := range alerts {
 				// An alert that lacks only someone to go to is shown: owners may not be set up yet.

@@ -168,6 +168,9 @@ func (tx *Tx) pruneAlerts(before time.Time) {
 		if a.IsStanding() && tx.isLatestOnTopic(a) && tx.Latest(a.Name) != nil {
 			return false
 		}
+		if latest, found := tx.LatestAlert(a.Topic); found && a.IsStillNeeded(latest, before) {
+			return false
+		}
 		a.Key = alertKey // it may have been set aside, and its receipts must go all the same
 		old = append(old, a)
 		return true

@@ -48,6 +48,8 @@ type Alert struct {
 	Topic    string `json:"topic,omitempty"`    // what a later alert would repeat
 	Incident string `json:"incident,omitempty"` // the incident that took its place
 	Scope    *Scope `json:"scope,omitempty"`    // of an incident
+
+	Streak *Streak `json:"streak,omitempty"` // of a failure, or of the recovery from one
 }
 
 // IsNote reports whether the alert is only a word in another's thread, which means nothing without it.

@@ -1,6 +1,7 @@
 package alert
 
 import (
+	"iter"
 	"slices"
 	"time"
 
@@ -17,8 +18,12 @@ type Decider struct {
 	Load func(analyzer.Run) *analyzer.Job
 	// Past, if set, returns what other runs tell of a failed job with this history.
 	Past func(job *analyzer.Job, history []analyzer.Run, now time.Time) analyzer.Past
+	// RunsBefore, if set, yields all the runs under a name that ended before a time, newest first.
+	RunsBefore func(name string, end time.Time) iter.Seq[analyzer.Run]
 	// Elsewhere, if set, suggests a quieter hour or an idler queue for a job.
 	Elsewhere func(*analyzer.Job) string
+	// Zone is that of deadlines. Without it they are in UTC.
+	Zone *time.Location
 	// Unasked keeps the opt-in kinds that nobody has asked for, which a backtest shows.
 	Unasked bool
 }
@@ -31,6 +36,10 @@ func Undecided(candidates []Candidate, ledger Ledger) []Candidate {
 		if decided && c.Kind == Stalled && hasOutlastedIncident(earlier, ledger, c.At) {
 			c.Key = aloneKey(c.Key)
 			c.alone = true
+			decided = isDecided(ledger, c.Key)
+		}
+		if decided && hasBecomeNews(c, earlier) {
+			c.Key = newsKey(c.Key)
 			decided = isDecided(ledger, c.Key)
 		}
 		if !decided {
@@ -85,6 +94,10 @@ func (r *round) save(a Alert) {
 
 func (r *round) settle(c *Candidate) {
 	r.route(c)
+	if c.Kind == Failed {
+		r.settleFailure(c)
+		return
+	}
 	// Left undecided, it can still reach someone who subscribes later.
 	unwanted := c.Kind.OptIn() && len(c.To) == 0
 	if unwanted && !r.Unasked {
@@ -102,24 +115,21 @@ func (r *round) screen(c *Candidate) {
 		c.withhold(reason)
 		return
 	}
-	incident, ok := r.incidentFor(c)
-	if !ok {
-		incident, ok = r.sharedFailureFor(c)
-	}
-	if ok {
+	if incident, ok := r.incidentFor(c); ok {
 		c.Incident = incident.Key
-		c.withhold("it is part of an incident: " + incident.Headline)
+		c.withhold(partOf(incident))
 		return
 	}
 	if first, ok := firstStall(c, r.ledger); ok {
 		// A further stall is news, and is told in the first one's thread.
 		c.Follows = first.Key
-	} else if earlier, ok := failedOtherwise(c, r.ledger); ok {
-		c.Follows = earlier.thread()
 	} else if reason := whyOldNews(c, r.ledger); reason != "" {
 		c.withhold(reason)
 		return
 	}
 	joinStretch(c, r.ledger)
 	r.applyMutes(&c.Alert, c.job, r.now)
+	r.leaveOutOwnLimits(c)
 }
+
+func partOf(incident Alert) string { return "it is part of an incident: " + incident.Headline }

@@ -19,14 +19,14 @@ type Observation struct {
 // Candidate is an alert that the facts call for, before Decide has looked at it.
 type Candidate struct {
 	Alert
-	job          *analyzer.Job
-	hold         *analyzer.Hold    // what is holding the job up, if that is known
-	failure      *analyzer.Failure // why it failed
-	onlyIfShared bool              // a failure that is news only as part of an incident
-	needsAdmin   bool              // only an admin can act on it
-	alone        bool              // it has outlasted its incident, and joins no other
-	window       time.Duration     // within which another alert on its topic repeats it
-	stretchRuns  []analyzer.Run    // its job's history, if it can continue a bad stretch
+	job         *analyzer.Job
+	hold        *analyzer.Hold    // what is holding the job up, if that is known
+	failure     *analyzer.Failure // why it failed
+	record      trackRecord       // of a job that failed
+	needsAdmin  bool              // only an admin can act on it
+	alone       bool              // it has outlasted its incident, and joins no other
+	window      time.Duration     // within which another alert on its topic repeats it
+	stretchRuns []analyzer.Run    // its job's history, if it can continue a bad stretch
 }
 
 // newCandidate returns a candidate with the key and topic that most kinds have.
@@ -76,6 +76,9 @@ func (d *Decider) Detect(o Observation, now time.Time) []Candidate {
 	}
 	e := &evidence{Observation: o, diagnosis: d.diagnose(o, now), now: now}
 	found := d.alertsFromFindings(e)
+	if failed, ok := failedAlert(e); ok {
+		found = append(found, failed)
+	}
 	// The figures of a run that was cut short, or has not begun, cannot be compared with those of other runs.
 	if o.Job.State != analyzer.Succeeded && o.Job.State != analyzer.Running {
 		return found
@@ -142,9 +145,7 @@ func (d *Decider) alertsFromFindings(e *evidence) []Candidate {
 		case longRunningRule:
 			found = append(found, d.longRunningAlert(e, finding))
 		case failureRule:
-			if failed, ok := failedAlert(e, finding); ok {
-				found = append(found, failed)
-			}
+			// failedAlert takes it, and also the failures that have no finding.
 		default:
 			if e.Job.State == analyzer.Succeeded {
 				found = append(found, suggestionAlert(e, finding))

@@ -110,11 +110,11 @@ func TestAFailureIsNewsOnlyForAJobThatUsuallySucceeds(t *testing.T) {
 		{name: "too few successes", history: "ss"},
 		{name: "just enough successes", history: "sss", want: []string{"3 of its last 3 runs succeeded."}},
 		{name: "three in four", history: "fsss", want: []string{"3 of its last 4 runs succeeded."}},
-		{name: "three in five", history: "ffsss"},
+		{name: "three in five", history: "fsfss"},
 		{name: "kills are no successes", history: "kksss"},
 		{name: "15 in 20", history: "fffffsssssssssssssss", want: []string{"15 of its last 20 runs succeeded."}},
-		{name: "14 in 20", history: "ffffffssssssssssssss"},
-		{name: "old successes do not count", history: "ffffff" + strings.Repeat("s", 50)},
+		{name: "14 in 20", history: "fsfsfsfsfsfsssssssss"},
+		{name: "old successes do not count", history: "fsfsfsfsfsf" + strings.Repeat("s", 50)},
 		{
 			name:    "nor do old failures",
 			history: strings.Repeat("s", 20) + strings.Repeat("f", 20),
@@ -131,7 +131,9 @@ func TestAFailureIsNewsOnlyForAJobThatUsuallySucceeds(t *testing.T) {
 		}
 		var got []string
 		for _, found := range d.detect(o) {
-			got = append(got, found.Details...)
+			if found.record.isNews() {
+				got = append(got, found.Details...)
+			}
 		}
 		wantEqual(t, c.name, got, c.want)
 	}

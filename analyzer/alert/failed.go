@@ -2,37 +2,37 @@ package alert
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/hjob-project/hjob/analyzer"
 	"github.com/hjob-project/hjob/analyzer/rules"
-	"github.com/hjob-project/hjob/analyzer/units"
 )
 
-// A failure is news only for a job that usually succeeds: so often, and in such a share of its recent runs.
-const (
-	recentRuns          = 20
-	fewestSuccesses     = 3
-	usualSuccessPercent = 75
-)
+// Every failure is a candidate, so that a subscriber can have each, and the others have a reason on record.
+// track_record.go says whether one is news to the job's owners, and streak.go who hears of it, and where.
 
-// failedAlert says that a job which usually succeeds has failed, or that any job has failed as others just did.
-func failedAlert(e *evidence, finding analyzer.Finding) (Candidate, bool) {
+// failedAlert says that a job has failed.
+func failedAlert(e *evidence) (Candidate, bool) {
+	finding, isFound := failureFinding(e.diagnosis)
 	// The rule also fires while attempts are failing, and the job may yet recover from that.
-	if !e.Job.State.Ended() {
-		return Candidate{}, false
-	}
-	recent := e.History[:min(len(e.History), recentRuns)]
-	successes := countSuccesses(recent)
-	usuallySucceeds := successes >= fewestSuccesses && reachesPercent(successes, len(recent), usualSuccessPercent)
-	cause := e.diagnosis.Failure
-	failedLastTimeToo := len(recent) > 0 && recent[0].State == analyzer.Failed
-	showsIncident := len(cause.Alike) > 0 && !failedLastTimeToo
-	if !usuallySucceeds && !showsIncident {
+	hasFailed := e.Job.State == analyzer.Failed || (isFound && e.Job.State.Ended())
+	if !hasFailed {
 		return Candidate{}, false
 	}
 
-	c := newCandidate(Failed, e.Job, e.now, "failed: "+finding.Summary)
-	c.Details = []string{fmt.Sprintf("%d of its last %s succeeded.", successes, units.Plural(len(recent), "run"))}
+	c := newCandidate(Failed, e.Job, e.now, "failed")
+	// Retries are the same news, whatever their run ids.
+	c.Topic = scriptTopic(e.Job, Failed)
+	c.record = trackRecordOf(e.Job, e.History)
+	c.Details = c.record.sentences()
+	if !isFound {
+		c.Action = "Read its log."
+		c.record.keepFromOwners(noFinding)
+		return c, true
+	}
+
+	cause := e.diagnosis.Failure
+	c.Headline = e.Job.Series.Name + " failed: " + finding.Summary + "."
 	if e.Job.Recorded != "" {
 		part := "Its last job"
 		if e.Job.Engine == analyzer.Tez {
@@ -46,14 +46,19 @@ func failedAlert(e *evidence, finding analyzer.Finding) (Candidate, bool) {
 	}
 	c.Fault = faultOf(cause)
 	c.failure = cause
-	c.onlyIfShared = !usuallySucceeds
 	c.Action = finding.Action + "."
 	c.Lines = finding.Lines
 	c.needsAdmin = finding.Admin
-	// Retries are the same news, whatever their run ids.
-	c.Topic = scriptTopic(e.Job, Failed)
-	c.window = sameTroubleWindow
 	return c, true
+}
+
+func failureFinding(diagnosis analyzer.Diagnosis) (analyzer.Finding, bool) {
+	for _, finding := range diagnosis.Findings {
+		if finding.Rule == failureRule && isPushed(finding) {
+			return finding, true
+		}
+	}
+	return analyzer.Finding{}, false
 }
 
 // faultOf is empty when no root error is known. It also changes when advice is taken back, since that is news.
@@ -64,21 +69,23 @@ func faultOf(failure *analyzer.Failure) string {
 	return fmt.Sprintf("%s/%d", failure.Signature, len(failure.Settings))
 }
 
-// failedOtherwise returns the alert that a failure would repeat, if the job has now failed in another way.
-func failedOtherwise(c *Candidate, ledger Ledger) (Alert, bool) {
-	if c.Kind != Failed || c.Fault == "" {
-		return Alert{}, false
-	}
-	earlier, found := ledger.LatestAlert(c.Topic)
-	return earlier, found && c.repeats(earlier) && earlier.Fault != c.Fault
+// TellsOfFailure reports whether someone may hear of a failed job, and so whether its cause is worth reading.
+func (d *Decider) TellsOfFailure(o Observation) bool {
+	return trackRecordOf(o.Job, o.History).isNews() || len(d.Audience.askingForFailures(o.Job)) > 0
 }
 
-func countSuccesses(runs []analyzer.Run) int {
-	count := 0
-	for _, run := range runs {
-		if run.State == analyzer.Succeeded {
-			count++
+// askingForFailures returns those who named the kind. They hear of every failure of the job.
+func (a Audience) askingForFailures(job *analyzer.Job) []Recipient {
+	var asking []Recipient
+	for _, s := range a.Subscriptions {
+		if slices.Contains(s.Kinds, Failed) && s.Selector.Matches(job) {
+			asking = addOnce(asking, s.To)
 		}
 	}
-	return count
+	return asking
+}
+
+// hasBecomeNews reports whether a failure was kept from its owners for want of history that has since been filled in.
+func hasBecomeNews(c Candidate, decided Alert) bool {
+	return c.Kind == Failed && c.record.isNews() && decided.Streak != nil && !decided.Streak.ForOwners
 }

@@ -15,6 +15,10 @@ import (
 // A key names one event. An event that is found twice gets the same key, and a ledger keeps only the first.
 //
 //	CLUSTER/JOB/KIND                       slow, long-running, input-changed, failed, missing, overlap or outcome
+//	CLUSTER/JOB/creep                      growth over weeks, by the run that showed it
+//	CLUSTER/JOB/failed/news                that failure again, once more history has made it news to its owners
+//	CLUSTER/JOB/failed/recovered           the note that this run ended a streak of failures
+//	CLUSTER/JOB/slow/over/RECIPIENT        the run passed that subscriber's own limit
 //	CLUSTER/JOB/suggestion/RULE            one rule's advice
 //	CLUSTER/JOB/stalled/MASTER-HIGH        one stall; MASTER is 0 while the job waits to start
 //	CLUSTER/JOB/stalled/MASTER-HIGH/alone  that stall again, once it has outlasted its incident
@@ -41,6 +45,8 @@ import (
 //
 //	CLUSTER/KIND/SCRIPT/RUNID     the jobs of one scheduled run; without a run id there is no topic
 //	CLUSTER/KIND/SCRIPT/          all of a script's runs: slow, long-running, failed and missing
+//	CLUSTER/creep/SCRIPT/
+//	CLUSTER/slow/SCRIPT/RUNID/over/RECIPIENT
 //	CLUSTER/suggestion/NAME/RULE
 //	CLUSTER/outcome/SCRIPT/RULE
 //	CLUSTER/incident/HOST/QUEUE   either or both may be empty
@@ -85,6 +91,15 @@ func movingKey(stallKey string) string { return stallKey + "/moving" }
 func aloneKey(stallKey string) string { return stallKey + "/alone" }
 
 const stuckAgainSuffix = "/again"
+
+func newsKey(failedKey string) string { return failedKey + "/news" }
+
+func recoveredKey(job *analyzer.Job) string { return jobKey(job, Failed) + "/recovered" }
+
+// overLimitOf makes a slow run's key, or its topic, that of one subscriber's own limit.
+func overLimitOf(subscriber Recipient, slow string) string {
+	return slow + "/over/" + string(subscriber)
+}
 
 // jobPrefix starts every key that is about the job.
 func jobPrefix(job *analyzer.Job) string { return job.Cluster + "/" + job.ID.String() + "/" }

@@ -46,15 +46,16 @@ func (r *Replay) Next(job *analyzer.Job) []Alert {
 	}
 	own := r.stepOf(job)
 	candidates := r.candidates(job, own)
+	reviewed := r.Decider.Review(Observation{Job: job, History: own.history.runs()}, &r.ledger, job.Finish)
 	own.latest = job
 	r.addToHistories(job)
 	r.addToCrowd(job, candidates)
 	if len(candidates) == 0 {
-		return nil
+		return reviewed
 	}
 	crowd := r.ranBeside(job)
 	r.Decider.CloseIncidents(job.Cluster, crowd, &r.ledger, job.Finish)
-	return r.Decider.Decide(candidates, crowd, &r.ledger, job.Finish)
+	return append(r.Decider.Decide(candidates, crowd, &r.ledger, job.Finish), reviewed...)
 }
 
 func (r *Replay) stepOf(job *analyzer.Job) *step {

@@ -14,7 +14,7 @@ import (
 
 // sharedFailureFor returns the incident that takes the place of a failure which other jobs share.
 func (r *round) sharedFailureFor(c *Candidate) (Alert, bool) {
-	if c.Kind != Failed || c.failure == nil || len(c.failure.Alike) == 0 {
+	if !c.record.mayBeShared || len(c.failure.Alike) == 0 {
 		return Alert{}, false
 	}
 	topic := sharedFailureTopic(c.Cluster, c.failure.Signature)
@@ -40,7 +40,7 @@ func (r *round) toldOfFailure(c *Candidate) []Recipient {
 	}
 	to := addOnce(nil, r.Settings.QueueChannel(c.job))
 	to = addOnce(to, r.Audience.subscribers(c.job, Incident)...)
-	if !c.onlyIfShared {
+	if c.record.isNews() {
 		to = addOnce(to, c.To...)
 	}
 	return without(to, silence.muted)

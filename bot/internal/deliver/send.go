@@ -65,6 +65,7 @@ func (d *Deliverer) load(b batch) (batch, error) {
 	err := d.site.Store.View(func(tx *store.Tx) error {
 		for _, m := range b.messages {
 			if a, found := tx.Alert(m.Alert); found {
+				m, a = headFirst(tx, m, a)
 				loaded.messages = append(loaded.messages, m)
 				loaded.alerts = append(loaded.alerts, a)
 			} else {
@@ -95,7 +96,7 @@ func (d *Deliverer) lookUp(ctx context.Context, b batch) error {
 				switch {
 				case told || willBeTold:
 				case slices.Contains(b.alerts[i].Muted, person):
-					tx.SaveReceipt(m.Alert, store.Receipt{To: person, At: d.site.Now(), Error: "they have muted it"})
+					tx.SaveReceipt(m.Alert, store.Receipt{To: person, At: d.site.Now(), Error: whyLeftOut(b.alerts[i])})
 				default:
 					tx.SaveMessage(store.Message{Alert: m.Alert, To: person, Due: m.Due, Gathered: m.Gathered})
 				}
@@ -103,6 +104,14 @@ func (d *Deliverer) lookUp(ctx context.Context, b batch) error {
 		}
 		return nil
 	})
+}
+
+// whyLeftOut says why someone is among an alert's Muted.
+func whyLeftOut(a alert.Alert) string {
+	if a.Kind == alert.Slow {
+		return "they have muted it, or set a limit of their own"
+	}
+	return "they have muted it"
 }
 
 func (d *Deliverer) post(ctx context.Context, b batch) error {
@@ -139,10 +148,10 @@ func (d *Deliverer) post(ctx context.Context, b batch) error {
 	return d.settlePosted(b, store.Receipt{To: b.to, At: d.site.Now(), Channel: channel, TS: ts})
 }
 
-// markSending notes that a batch is about to be posted, and returns the receipt of the alert that it follows.
+// markSending notes that a batch is about to be posted, and returns the receipt of the message that it goes under.
 func (d *Deliverer) markSending(b batch) (parent store.Receipt, err error) {
 	err = d.site.Store.Update(func(tx *store.Tx) error {
-		parent, _ = tx.Receipt(b.alerts[0].Follows, b.to)
+		parent = threadOf(tx, b.alerts[0], b.to)
 		for _, m := range b.messages {
 			m.Sending = true
 			tx.SaveMessage(m)

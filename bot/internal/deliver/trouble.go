@@ -41,6 +41,7 @@ func (d *Deliverer) addTroubles(ctx context.Context, message *alertreply.Message
 
 func (d *Deliverer) troubleOf(tx *store.Tx, a alert.Alert) (alertreply.Trouble, bool) {
 	switch {
+	case a.IsNote():
 	case a.IsOfFailure():
 		if job := tx.Job(a.Cluster, a.Job); job != nil {
 			diagnosis := d.site.Rules.Diagnose(rules.Facts{Job: job, Now: d.site.Now()})

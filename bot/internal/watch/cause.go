@@ -2,7 +2,6 @@ package watch
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/hjob-project/hjob/analyzer"
 	"github.com/hjob-project/hjob/analyzer/alert"
@@ -26,12 +25,11 @@ func (p *pass) isFreshFailure(job *analyzer.Job) bool {
 func (p *pass) mayAlert(job *analyzer.Job) bool {
 	p.Site.Names.Identify(job)
 	var latest *analyzer.Job
-	var candidates []alert.Candidate
+	alerts := false
 	p.read(func(s session) {
 		latest = s.Latest(job.Series.Name)
-		candidates = s.Detect(alert.Observation{Job: job, History: s.History(job)}, p.now())
+		alerts = s.TellsOfFailure(alert.Observation{Job: job, History: s.History(job)})
 	})
-	alerts := slices.ContainsFunc(candidates, func(c alert.Candidate) bool { return c.Kind == alert.Failed })
 	// A job's first failure may turn out to be one that other people's jobs share.
 	isFirstFailure := latest == nil || latest.State != analyzer.Failed
 	// History that is still to come may show that the job usually succeeds.

@@ -28,6 +28,7 @@ func (p *pass) judgeFinished(s session, job *analyzer.Job, now time.Time) {
 		crowd = p.crowd(now)
 	}
 	s.Decide(candidates, crowd, s.ledger, now)
+	s.Review(o, s.ledger, now)
 
 	delete(p.judgedEarly, job.ID)
 	historyMayGrow := p.fillingIn && len(o.History) < baseline.FewestRuns

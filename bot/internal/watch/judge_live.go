@@ -36,6 +36,9 @@ func (p *pass) judgeLive(when moment) {
 		for _, t := range changed {
 			candidates = append(candidates, p.confirm(s, t, suspects[t], now)...)
 			s.FollowUp(alert.Observation{Job: t.Job, Progress: t.Progress}, s.ledger, now)
+			if t.isRunning() {
+				s.Review(alert.Observation{Job: t.asObserved(*t.Job)}, s.ledger, now)
+			}
 			s.SaveWatched(t.Watched)
 		}
 		crowd := p.crowd(now)

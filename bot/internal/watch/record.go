@@ -40,7 +40,7 @@ func (p *pass) record(plan plan) {
 	for some := range slices.Chunk(complete, runsPerWrite) {
 		p.saveRuns(some, nil)
 	}
-	together(p, recorders, unexplained, func(job *analyzer.Job) { p.saveRun(job, nil) })
+	together(p, recorders, unexplained, func(job *analyzer.Job) { p.saveRunKnowing(job, nil, true) })
 
 	var unreachable sync.Map // the engines whose servers are not asked again in this pass
 	together(p, recorders, plan.record, func(pending store.Pending) {
@@ -96,12 +96,16 @@ func (p *pass) recordFailed(pending store.Pending, part *analyzer.Job, err error
 func (p *pass) saveRun(job *analyzer.Job, retry *store.Pending) {
 	// One that is tried again and again is read for its cause only when it is first stored.
 	isStoredAlready := retry != nil && retry.Tries > triesBeforeStoring
+	p.saveRunKnowing(job, retry, !isStoredAlready && p.isFreshFailure(job))
+}
+
+// saveRunKnowing is saveRun for a caller that has already asked whether the run is a fresh failure.
+func (p *pass) saveRunKnowing(job *analyzer.Job, retry *store.Pending, isFreshFailure bool) {
 	switch {
-	case isStoredAlready:
-	case p.isFreshFailure(job) && p.mayAlert(job):
+	case isFreshFailure && p.mayAlert(job):
 		job = p.readAndMark(p.withCause, job, fullReadingMark(job, true))
 	case retry == nil:
-		job = p.inFullIfWorthIt(job)
+		job = p.inFullIfWorthIt(job, isFreshFailure)
 	}
 	// A run whose reading was cut short stays in the backlog for the next start.
 	if p.ctx.Err() == nil {
@@ -149,8 +153,7 @@ func nextLook(pending store.Pending, interval time.Duration, now time.Time) *sto
 
 // inFullIfWorthIt reads a troubled job again, with a sample of its tasks. That is once a week for each name,
 // and only with spare requests. Otherwise it returns the job as it was recorded.
-func (p *pass) inFullIfWorthIt(recorded *analyzer.Job) *analyzer.Job {
-	isFreshFailure := p.isFreshFailure(recorded)
+func (p *pass) inFullIfWorthIt(recorded *analyzer.Job, isFreshFailure bool) *analyzer.Job {
 	hasMoreToTell := looksTroubled(recorded) && !p.cluster.Costs(recorded).RecordIsFull
 	if !hasMoreToTell && !isFreshFailure {
 		return recorded

@@ -46,6 +46,8 @@ func (w *Watcher) session(tx *store.Tx) session {
 		Past:      tx.Past,
 		Elsewhere: func(job *analyzer.Job) string { return w.Site.Elsewhere(tx, job) },
 	}
+	decider.RunsBefore = tx.RunsBefore
+	decider.Zone = w.Site.Zone
 	return session{Tx: tx, Decider: decider, ledger: ledger}
 }
 
