@@ -2,7 +2,9 @@ package cli_test
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -123,4 +125,19 @@ func TestFailOnGivesTheSameThroughServe(t *testing.T) {
 	s.Serve()
 	checkGates(t, s, onCluster)
 	checkGates(t, s, gatesOnFiles)
+}
+
+func TestThePageQuotesTheExampleDAG(t *testing.T) {
+	page, pageErr := os.ReadFile("../../../docs/pipelines.md")
+	dag, dagErr := os.ReadFile("../../../docs/airflow_dag.py")
+	if err := errors.Join(pageErr, dagErr); err != nil {
+		t.Fatal(err)
+	}
+	quotes := regexp.MustCompile("(?s)```python\n(.*?)```").FindAllSubmatch(page, -1)
+	if len(quotes) == 0 {
+		t.Fatal("the page quotes nothing")
+	}
+	for _, quote := range quotes {
+		rig.Want(t, string(dag), string(quote[1]))
+	}
 }
