@@ -44,8 +44,8 @@ $(LINTER):
 	GOBIN=$(abspath $(dir $@)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(LINTER_VERSION)
 
 lint-python: $(RUFF)
-	$(RUFF) check --no-cache --line-length 120 --select E,F,W,I,B,UP,SIM bot/e2e/cluster/spark
-	$(RUFF) format --no-cache --line-length 120 --diff bot/e2e/cluster/spark
+	$(RUFF) check --no-cache --line-length 120 --select E,F,W,I,B,UP,SIM bot/e2e/cluster/spark docs/airflow_dag.py
+	$(RUFF) format --no-cache --line-length 120 --diff bot/e2e/cluster/spark docs/airflow_dag.py
 
 $(RUFF):
 	python3 -m pip install --quiet --target .cache/ruff-$(RUFF_VERSION) ruff==$(RUFF_VERSION)
