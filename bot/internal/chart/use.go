@@ -56,6 +56,7 @@ func drawUse(p *plot.Plot, weeks []reply.WeekOfUse) ([]keyEntry, error) {
 		marks.TextStyle[i] = p.Legend.TextStyle
 		marks.TextStyle[i].XAlign = text.XCenter
 	}
+	marks.Offset.Y = 3
 	p.Add(bars, marks)
 
 	spare := float64(max(fewestPlaces-len(weeks), 0)) / 2

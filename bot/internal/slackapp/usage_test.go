@@ -42,6 +42,9 @@ currency = "EUR"
 		if err != nil || len(rows) != 3 || rows[1][0] != "orders" || !strings.HasSuffix(sheet.Name, ".csv") {
 			t.Errorf("%s: %q, %v", sheet.Name, rows, err)
 		}
+		if inTerminal := w.Run("usage", "--by", "job", "--csv"); inTerminal != string(sheet.Bytes) {
+			t.Errorf("a terminal gets another table from hjob serve:\n%s", inTerminal)
+		}
 		messages := w.Slack.Messages()
 		hasSheet := func(m fakeslack.Message) bool { return slices.Contains(m.FileIDs, sheet.ID) }
 		if i := slices.IndexFunc(messages, hasSheet); i < 0 || !strings.HasPrefix(messages[i].Channel, "D") {

@@ -60,9 +60,20 @@ func (s Sum) IsKnown() bool { return s.knowsMemory() || s.knowsCores() }
 func (s Sum) knowsMemory() bool { return s.Known.MiBSeconds > 0 }
 func (s Sum) knowsCores() bool  { return s.Known.CoreMillis > 0 }
 
-// knownShare is how many of the runs that could have had a figure for waste do. There must be one that does.
-func (s Sum) knownShare() float64 {
-	return float64(s.KnownRuns) / float64(s.KnownRuns+s.unknownRuns)
+// measuredLike reports whether two sums have a figure for the same resources, and for about as many of their runs.
+// Runs that were cut short seldom have one, and a daily job may fail once more or less without spoiling that.
+func (s Sum) measuredLike(other Sum) bool {
+	const (
+		mostDifference   = 0.1
+		mostWithCutShort = 0.2
+	)
+	sameResources := s.knowsMemory() == other.knowsMemory() && s.knowsCores() == other.knowsCores()
+	if !s.IsKnown() || !sameResources {
+		return false
+	}
+	ofEnded := func(s Sum) float64 { return float64(s.KnownRuns) / float64(s.KnownRuns+s.unknownRuns) }
+	ofAll := func(s Sum) float64 { return float64(s.KnownRuns) / float64(s.Runs) }
+	return math.Abs(ofEnded(s)-ofEnded(other)) <= mostDifference && math.Abs(ofAll(s)-ofAll(other)) <= mostWithCutShort
 }
 
 // measure is what a waste is told in first, and compared by.
@@ -91,13 +102,11 @@ func (s Sum) size(costs explain.Costs) (float64, measure) {
 // changeFrom returns how much the waste has risen, as a share of an earlier one. It reports false unless the two
 // were measured alike, since seeing more of the waste is no rise.
 func (s Sum) changeFrom(before Sum, costs explain.Costs) (float64, bool) {
-	const mostDifference = 0.1 // in the share of runs that have a figure
-	now, _ := s.size(costs)
-	then, _ := before.size(costs)
-	sameResources := s.knowsMemory() == before.knowsMemory() && s.knowsCores() == before.knowsCores()
-	if !s.IsKnown() || !sameResources || math.Abs(s.knownShare()-before.knownShare()) > mostDifference {
+	if !s.measuredLike(before) {
 		return 0, false
 	}
+	now, _ := s.size(costs)
+	then, _ := before.size(costs)
 	if then == 0 {
 		return 0, now == 0
 	}

@@ -175,6 +175,19 @@ func TestAChangeNeedsAWholePeriodBeforeThatWasMeasuredAlike(t *testing.T) {
 	}
 }
 
+func TestAJobThatFailsMoreIsNotSaidToWasteLess(t *testing.T) {
+	for failures, want := range map[int]string{1: "down 14%", 3: ""} {
+		b := newBench(t)
+		b.record(mapsOf("orders", 2, 1), daily(14, failures+1)...)
+		failed := with(mapsOf("orders", 2, 1), func(job *analyzer.Job) { job.State = analyzer.Failed })
+		b.record(failed, daily(failures, 1)...)
+		usage := b.usage(newReporter(t, explain.Costs{}), daysAgo(7), ByJob)
+		if got := usage.Change(usage.Jobs[0]); got != want {
+			t.Errorf("with %d failures: %q", failures, got)
+		}
+	}
+}
+
 func TestAPeriodThatHasBeenPrunedIsNotComparedWith(t *testing.T) {
 	b := newBench(t)
 	b.record(mapsOf("orders", 2, 1), daily(20, 1)...)
@@ -206,7 +219,7 @@ func TestJobsAndOwnersAreRankedWithTheirFixes(t *testing.T) {
 	wantJobs := []string{
 		"orders: 4.90 EUR (490 GiB-hours and 0 core-hours), unchanged. Give maps containers of 1.5 GiB.",
 		"refunds: 0.70 EUR (70 GiB-hours and 0 core-hours), new. Its latest run wasted far less.",
-		"snug: 0.10 EUR (10 GiB-hours and 0 core-hours), down 50%. hjob knows no safe way to cut that.",
+		"snug: 0.10 EUR (10 GiB-hours and 0 core-hours), down 50%. hjob found no fix for this waste.",
 	}
 	wantOwners := []string{
 		"STEAM: 4.90 EUR (490 GiB-hours and 0 core-hours), unchanged, most in orders.",
@@ -251,7 +264,10 @@ func TestPricesDecideTheOrder(t *testing.T) {
 		{explain.Costs{Currency: "$"}, "Jobs wasted 130 GiB-hours. memory wasted most. [memory both cores no peak]"},
 		{explain.Costs{GiBHour: 2, Currency: "$"}, "Jobs wasted $260. memory wasted most. [memory both cores no peak]"},
 		{explain.Costs{CoreHour: 1}, "Jobs wasted 44.00 in money. no peak wasted most. [no peak cores both]"},
-		{explain.Costs{GiBHour: 1, CoreHour: 2, Currency: "€"}, "Jobs wasted €218. memory wasted most. [memory no peak both]"},
+		{
+			explain.Costs{GiBHour: 1, CoreHour: 2, Currency: "€"},
+			"Jobs wasted €218. memory wasted most. [memory no peak both]",
+		},
 	}
 	for _, test := range tests {
 		usage := b.usage(newReporter(t, test.costs), daysAgo(7), ByQueue)

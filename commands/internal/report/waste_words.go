@@ -167,7 +167,7 @@ func (u Usage) definition() string {
 	}
 	definition := "Waste is what tasks reserved and did not use: " + strings.Join(shares, " and ") + "."
 	if total.KnownRuns < total.Runs {
-		definition += fmt.Sprintf(" It is known for %s of %s.", units.Count(total.KnownRuns), units.Plural(total.Runs, "run"))
+		definition += fmt.Sprintf(" It is known for %s.", total.knownOfAll())
 	}
 	return definition
 }
@@ -194,7 +194,11 @@ func (u Usage) whyNoChange() string {
 		return words.Capital(before) + " had no waste."
 	}
 	return fmt.Sprintf("No total change is given, because the periods were not measured alike: "+
-		"waste is known for %s of %s in %s.", units.Count(earlier.KnownRuns), units.Plural(earlier.Runs, "run"), before)
+		"waste is known for %s in %s.", earlier.knownOfAll(), before)
+}
+
+func (s Sum) knownOfAll() string {
+	return units.Count(s.KnownRuns) + " of " + units.Plural(s.Runs, "run")
 }
 
 // WasteSections ranks the jobs and the owners. An owner's fix is left out where a job above has shown it.
@@ -253,7 +257,7 @@ func (u Usage) line(by Grouping, g Group) string {
 	case by == ByJob && g.noFix == mended:
 		return line + ". Its latest run wasted far less."
 	case by == ByJob && g.noFix == noneFound:
-		return line + ". hjob knows no safe way to cut that."
+		return line + ". hjob found no fix for this waste."
 	}
 	return line + "."
 }
