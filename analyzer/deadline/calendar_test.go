@@ -19,11 +19,11 @@ func TestACalendarLearnsTheDaysOnWhichAJobRuns(t *testing.T) {
 			weekday := d.midnight().Weekday()
 			return weekday == time.Monday || weekday == time.Wednesday || weekday == time.Friday
 		}, 15},
-		"every second day":  {func(d date) bool { return d%2 == 0 }, 9},
-		"fortnightly":       {func(d date) bool { return d%14 == 0 }, 57},
-		"the first":         {func(d date) bool { return d.midnight().Day() == 1 }, 63},
-		"first and 15th":    {func(d date) bool { return d.midnight().Day() == 1 || d.midnight().Day() == 15 }, 63},
-		"month's end":       {func(d date) bool { return (d + 1).midnight().Day() == 1 }, 93},
+		"every second day": {func(d date) bool { return d%2 == 0 }, 9},
+		"fortnightly":      {func(d date) bool { return d%14 == 0 }, 57},
+		"the first":        {func(d date) bool { return d.midnight().Day() == 1 }, 63},
+		"first and 15th":   {func(d date) bool { return d.midnight().Day() == 1 || d.midnight().Day() == 15 }, 63},
+		"month's end":      {func(d date) bool { return (d + 1).midnight().Day() == 1 }, 93},
 		// From May to July 2026 that is the first of the month, and nothing can tell the two apart.
 		"first working day": {func(d date) bool { return workingDayOfMonth(d.midnight()) == 1 }, 215},
 		"second Tuesday": {func(d date) bool {

@@ -17,8 +17,8 @@ const (
 	evens         = 0.5
 	// grace is how long past its usual time a step may be submitted, or may wait to start, without being held up.
 	grace = 5 * time.Minute
-	// A run of which nothing can be predicted is at risk if it is still going so near the deadline.
-	blindNotice = 10 * time.Minute
+	// So near a deadline, a warning no longer waits for a run to start, or to show how long it will take.
+	leastNotice = 10 * time.Minute
 )
 
 // span is a predicted time. With warningChance it is at least likely less margin.
@@ -72,7 +72,7 @@ func (f forecaster) isRisky(next *forecast) bool {
 	if run := next.holder.Run; !next.known && run != nil {
 		// A job that has only just begun may well be a short one.
 		age := f.now.Sub(run.Submit)
-		if f.isLastLook || left <= min(blindNotice, age/4) {
+		if f.isLastLook || left <= min(leastNotice, age/4) {
 			return true
 		}
 	}
@@ -101,11 +101,12 @@ func (f forecaster) of(k task, tasks []task, forecasts []*forecast) *forecast {
 		return awaited.followedBy(ready, f.fromScratch(k, NotStarted, false))
 	}
 	// Until a step is overdue, it is better to wait for its start, which shows its input.
-	isOverdue := f.now.After(f.turn.usualStart(k).Add(grace + 2*k.jitter))
-	if k.member.rhythm.timed && !isOverdue && !f.isLastLook {
+	isOverdue := !k.member.rhythm.timed || f.now.After(f.turn.usualStart(k).Add(grace+2*k.jitter))
+	canWait := !f.isLastLook && f.turn.due.Sub(f.now) > leastNotice
+	if !isOverdue && canWait {
 		return nil
 	}
-	own := f.fromScratch(k, NotStarted, ready == 0)
+	own := f.fromScratch(k, NotStarted, isOverdue && ready == 0)
 	own.likely += ready
 	return own
 }

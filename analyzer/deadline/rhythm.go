@@ -15,6 +15,8 @@ const (
 	mostEarly = 6 * time.Hour
 	// A daily job whose starts are typically further than this from the middle one has no usual time.
 	mostScatter = 3 * time.Hour
+	// mostDrift is how far past its deadline a start can slip, and not be taken for a new schedule.
+	mostDrift = 3 * time.Hour
 	// A step that starts within longestHandover of another's end is taken to be started by it.
 	longestHandover = 30 * time.Minute
 	// Of a job's several runs a day, one that has less than this share of its usual time before the deadline is not
@@ -67,10 +69,26 @@ func rhythmOf(tries []try, endedBy time.Time) rhythm {
 		r.timeByLastRuns(batches)
 	} else {
 		r.timeByAllRuns(batches)
+		if r.timed && hasDriftedPast(tries, r.lead) {
+			r.lead -= units.Day
+		}
 	}
 	// No window may close before its deadline.
 	r.early = min(r.early, mostEarly, units.Day-r.lead)
 	return r
+}
+
+// hasDriftedPast reports whether a job that now starts just after its deadline used to start before it.
+// It is then late every day, and not a day early.
+func hasDriftedPast(tries []try, lead time.Duration) bool {
+	if units.Day-lead > mostDrift {
+		return false
+	}
+	var firstLeads []time.Duration
+	for i := range tries[:min(len(tries), rhythmDays)] {
+		firstLeads = append(firstLeads, leadOf(tries[i:]))
+	}
+	return median(firstLeads) < units.Day/2
 }
 
 // latestDays returns the ended tries of the latest rhythmDays that have any.
@@ -162,7 +180,7 @@ func keepChainsTogether(rhythms []rhythm) {
 			endsAt := other.length - other.lead
 			return other != r && other.lead < units.Day/2 && (startsAt-endsAt).Abs() <= longestHandover
 		}
-		if startsAt < units.Day/2 && slices.ContainsFunc(daily, handsOver) {
+		if r.lead > units.Day/2 && slices.ContainsFunc(daily, handsOver) {
 			r.lead = -startsAt
 			r.early = mostEarly
 		}

@@ -10,10 +10,11 @@ import (
 
 // work is one job of a script on one day: its first try, and any retries.
 type work struct {
-	day         date
-	first, last try
-	repeat      bool // another with its label came before it
-	// scheduled is set if it came with the day's first batch, and that started before the deadline.
+	day            date
+	first, last    try
+	repeat         bool // another with its label came before it
+	withFirstBatch bool // of the day
+	// scheduled is set if that batch started before the deadline too.
 	scheduled bool
 }
 
@@ -43,11 +44,12 @@ func worksOf(day date, batches []batch, steps []*step) []work {
 				continue
 			}
 			works = append(works, work{
-				day:       day,
-				first:     t,
-				last:      t,
-				repeat:    slices.ContainsFunc(works, func(w work) bool { return w.last.Step == t.Step }),
-				scheduled: i == 0 && b.wall() < day.wall(),
+				day:            day,
+				first:          t,
+				last:           t,
+				repeat:         slices.ContainsFunc(works, func(w work) bool { return w.last.Step == t.Step }),
+				withFirstBatch: i == 0,
+				scheduled:      i == 0 && b.wall() < day.wall(),
 			})
 		}
 	}
@@ -100,6 +102,7 @@ func assign(works []work, steps []*step) (ofStep []*work, others []work) {
 // stepsOf learns a name's steps from the tries of the days before one.
 func stepsOf(tries []try, r rhythm) []*step {
 	var steps []*step
+	var days []date
 	for len(tries) > 0 {
 		day := r.dayOf(tries[0].wall)
 		count := 1
@@ -114,11 +117,26 @@ func stepsOf(tries []try, r rhythm) []*step {
 			}
 		}
 		for _, w := range others {
-			steps = append(steps, &step{label: w.last.Step, past: []work{w}})
+			if isRerun := w.repeat && !w.withFirstBatch; !isRerun {
+				steps = append(steps, &step{label: w.last.Step, past: []work{w}})
+			}
 		}
+		days = append(days, day)
 		tries = tries[count:]
 	}
-	return steps
+	// Two runs that happened to follow each other now and then are no script.
+	recent := last(rhythmDays, days)
+	return slices.DeleteFunc(steps, func(s *step) bool { return s.past[0].repeat && !s.ranOnMostOf(recent) })
+}
+
+func (s *step) ranOnMostOf(days []date) bool {
+	ran := 0
+	for _, w := range last(len(days), s.past) {
+		if w.day >= days[0] {
+			ran++
+		}
+	}
+	return 4*ran >= 3*len(days)
 }
 
 // prepare works out what the step's past says of a day. Only the runs that had ended by a time say how long it takes.

@@ -80,7 +80,12 @@ func TestWhenADeadlineIsWarnedOfAndHowItEnds(t *testing.T) {
 }
 
 func TestShortHistoriesAndDaysOff(t *testing.T) {
-	const nightly = "a 03:00 2h"
+	const (
+		nightly = "a 03:00 2h"
+		twice   = nightly + ", a 05:01 1h"
+		big     = "a 03:00 5h big"
+	)
+	drifted := strings.Repeat("a 07:30 20m|", 20) + "a 07:30 20m"
 	week := strings.Repeat(nightly+"|", 5) + "||"
 	nights := strings.Repeat("a 23:00 2h|", 5) + "||"
 	for _, c := range []struct{ name, days, want string }{
@@ -92,7 +97,9 @@ func TestShortHistoriesAndDaysOff(t *testing.T) {
 		{"Monday", week + week, "05:05 a not started; passed"},
 		{"Monday, for a job of working nights", nights + nights, "not due"},
 		{"Tuesday, for that job", nights + nights + "|", "05:05 a not started; passed"},
-		{"more input", strings.Repeat("a 03:00 3h|a 03:00 5h big|", 10) + "a 03:00 5h big", "03:00 a more input; ended late 08:00"},
+		{"more input", strings.Repeat("a 03:00 3h|"+big+"|", 10) + big, "03:00 a more input; ended late 08:00"},
+		{"a start that has drifted", strings.Repeat("a 06:00 20m|", 10) + drifted, "06:50 a not started; ended late 07:50"},
+		{"two in a row, by chance", week + twice + "|" + twice + "|" + nightly, "met 05:00"},
 	} {
 		days := strings.Split(c.days, "|")
 		by := timeOfDay(t, "07:00")

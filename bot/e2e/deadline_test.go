@@ -16,7 +16,7 @@ func TestAJobThatWillMissItsDeadlineIsReportedWhileItRuns(t *testing.T) {
 	by := due.Format("15:04")
 	s.Run("subscribe", name, "by", by, "--channel", rig.General)
 	s.Serve()
-	job := submit(t, "healthy", "mapreduce.job.name="+name, "mapreduce.job.reduces=0", "mapreduce.job.maps=1",
+	job := submit(t, "healthy", "mapreduce.job.name="+name, "mapreduce.job.reduces=0",
 		"misbehave.rows=60000", "misbehave.map.micros=10000")
 
 	warning := s.Await(patience, rig.General, name+" is likely to miss its "+by+" UTC deadline")

@@ -26,22 +26,40 @@ const (
 	mostNeedless = 20
 )
 
-// A generated job's deadline is its start plus so many times the median of its first ten runs, rounded up to five
-// minutes, as its owner might set it then. Jobs that grow or double later come to miss theirs on most days.
-var allowances = []float64{1.25, 1.5, 2, 3}
-
 const unscoredRuns = 10
 
-// deadlineFor returns the time from each run's start to its deadline. It is under a day.
-func deadlineFor(runs []fleet.Run, allowance float64) time.Duration {
+// allowance is a way to choose how long a job may take, from all its durations, oldest first.
+type allowance struct {
+	name string
+	of   func([]time.Duration) time.Duration
+}
+
+// The multiples are what an owner might set after ten runs. Jobs that grow or double later come to miss those on most
+// days, which is easy to foresee. The percentiles are chosen with hindsight, so that misses stay rare and narrow.
+var allowances = []allowance{timesUsual(1.25), timesUsual(1.5), timesUsual(2), percentile(90), percentile(98)}
+
+func timesUsual(times float64) allowance {
+	return allowance{name: fmt.Sprintf("%gx usual", times), of: func(durations []time.Duration) time.Duration {
+		return time.Duration(times * float64(medianOf(durations[:unscoredRuns])))
+	}}
+}
+
+func percentile(percent int) allowance {
+	return allowance{name: fmt.Sprintf("percentile %d", percent), of: func(durations []time.Duration) time.Duration {
+		slices.Sort(durations)
+		return durations[len(durations)*percent/100]
+	}}
+}
+
+// deadlineFor returns the time from each run's start to its deadline, which is rounded up to five minutes.
+func deadlineFor(runs []fleet.Run, allowed allowance) time.Duration {
 	const round = 5 * time.Minute
-	var first []time.Duration
-	for _, run := range runs[:unscoredRuns] {
-		first = append(first, run.Job.Run().Duration)
+	var durations []time.Duration
+	for _, run := range runs {
+		durations = append(durations, run.Job.Finish.Sub(run.Job.Start))
 	}
 	start := runs[0].Job.Start
-	allowed := min(time.Duration(allowance*float64(medianOf(first))), 23*time.Hour)
-	return start.Add(allowed + round - 1).Truncate(round).Sub(start)
+	return start.Add(min(allowed.of(durations), 23*time.Hour) + round - 1).Truncate(round).Sub(start)
 }
 
 func medianOf(durations []time.Duration) time.Duration {
@@ -117,13 +135,12 @@ func TestDeadlinesInABacktestOfTheFleet(t *testing.T) {
 			for _, run := range runs[unscoredRuns:] {
 				due := run.Job.Start.Add(allowed)
 				score.add(run.Job, due, warnings[run.Job.ID.String()])
-				delete(warnings, run.Job.ID.String())
 			}
 		}
 		if at, found := warnings[""]; found {
 			t.Errorf("at %s a job that starts every day was said not to have started", at)
 		}
-		score.check(t, fmt.Sprintf("history alone, %gx, in %s", allowance, took.Round(time.Second)))
+		score.check(t, fmt.Sprintf("history alone, %s, in %s", allowance.name, took.Round(time.Second)))
 	}
 }
 
@@ -215,7 +232,7 @@ func TestDeadlinesOnTheFleetWithProgress(t *testing.T) {
 		}
 	}
 	for a, allowance := range allowances {
-		scores[a].check(t, fmt.Sprintf("with progress, %gx", allowance))
+		scores[a].check(t, fmt.Sprintf("with progress, %s", allowance.name))
 	}
 }
 

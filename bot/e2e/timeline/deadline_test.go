@@ -101,9 +101,30 @@ func TestWhatHoldsUpADeadlineAndHowItEnds(t *testing.T) {
 	}
 }
 
+func TestAJobThatIsNamedInItsSettingsIsKnownWhileItWaits(t *testing.T) {
+	t.Parallel()
+	timeline(t, sometimes, func(t *testing.T, r *rig.Rig) {
+		job := replay.Job{Name: "etl.jar", Runs: 30 * minute, Properties: map[string]string{"hjob.name": "orders"}}
+		for back := range 4 {
+			job.Submit = time.Now().AddDate(0, 0, back-3).Add(10 * minute)
+			if back == 3 {
+				job.Wait = hour
+			}
+			r.Hadoop.Add(job)
+		}
+		r.Start()
+		r.Say(rig.Bo, rig.General, "subscribe orders late by 1")
+		r.Pass(40 * minute)
+		r.WantHeard(rig.General, "orders is likely to miss its 01:00 UTC deadline: it is waiting in its queue")
+	})
+}
+
 func TestAPipelineHasOneWarningThatNamesItsStep(t *testing.T) {
 	t.Parallel()
-	timeline(t, "time_zone = \"Europe/Berlin\"\n"+sometimes, func(t *testing.T, r *rig.Rig) {
+	timeline(t, sometimes, func(t *testing.T, r *rig.Rig) {
+		if err := r.Config.TimeZone.UnmarshalText([]byte("Europe/Berlin")); err != nil {
+			t.Fatal(err)
+		}
 		for i, name := range []string{"dw_extract", "dw_join", "dw_publish"} {
 			tonight := addNights(r, name, time.Duration(i)*21*minute+minute, 20*minute)
 			if i == 0 {

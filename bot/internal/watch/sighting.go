@@ -8,6 +8,7 @@ import (
 	"github.com/hjob-project/hjob/analyzer/alert"
 	"github.com/hjob-project/hjob/analyzer/deadline"
 	"github.com/hjob-project/hjob/analyzer/units"
+	"github.com/hjob-project/hjob/store"
 )
 
 // sighting is the runs that a deadline needs and the store lacks, and what may be hidden from this pass.
@@ -18,20 +19,21 @@ type sighting struct {
 
 	live       []deadline.Live
 	unrecorded []*analyzer.Job // they have ended
-	// unread holds those of both whose settings, once read, may give them another name.
-	unread   map[analyzer.JobID]*analyzer.Job
-	unlisted map[analyzer.JobID]bool // live at an earlier pass, and in no list since
-	seesAll  bool                    // every run that has ended lately has been listed
+	// Settings, once they are read, can give a job another name.
+	undescribed map[analyzer.JobID]bool
+	soonRead    []*analyzer.Job         // live or unrecorded, and not for long, so that a warning can wait for them
+	unlisted    map[analyzer.JobID]bool // live at an earlier pass, and in no list since
+	seesAll     bool                    // every run that has ended lately has been listed
 }
 
 // sighting needs mu.
 func (p *pass) sighting(s session) sighting {
 	seen := sighting{
-		now:      p.now().Add(p.skew),
-		names:    p.Site.Names,
-		unread:   map[analyzer.JobID]*analyzer.Job{},
-		unlisted: map[analyzer.JobID]bool{},
-		seesAll:  !slices.ContainsFunc(p.sources(), (*source).isDown) && !p.lacksNews(),
+		now:         p.now().Add(p.skew),
+		names:       p.Site.Names,
+		undescribed: map[analyzer.JobID]bool{},
+		unlisted:    map[analyzer.JobID]bool{},
+		seesAll:     !slices.ContainsFunc(p.sources(), (*source).isDown) && !p.lacksNews(),
 	}
 	for id, t := range p.live {
 		job := t.asObserved(*t.Job)
@@ -40,8 +42,10 @@ func (p *pass) sighting(s session) sighting {
 		isStalled := t.isRunning() && !p.resumed && t.Progress.Quiet() >= p.stallLimit()
 		seen.live = append(seen.live, deadline.Live{Job: job, Progress: t.Progress, Stalled: isStalled, Hold: t.Hold})
 		seen.unlisted[id] = t.listed.Before(p.began) || !job.State.Live()
-		if t.awaitsDescription() {
-			seen.unread[id] = job
+		seen.undescribed[id] = t.awaitsDescription()
+		isReadable := t.isRunning() && t.describeTried.IsZero() && !t.lastSampleFailed()
+		if t.awaitsDescription() && isReadable {
+			seen.soonRead = append(seen.soonRead, job)
 		}
 	}
 	slices.SortFunc(seen.live, func(a, b deadline.Live) int { return a.Job.ID.Compare(b.Job.ID) })
@@ -62,10 +66,20 @@ func (p *pass) sighting(s session) sighting {
 		if !s.Has(job.Cluster, job.ID) {
 			p.Site.Names.Identify(job)
 			seen.unrecorded = append(seen.unrecorded, job)
-			seen.unread[job.ID] = job
+			if !p.wasSeenLive(pending) {
+				seen.soonRead = append(seen.soonRead, job)
+			}
 		}
 	}
 	return seen
+}
+
+// wasSeenLive reports whether a finished job ran through enough passes for its settings to have been read.
+func (p *pass) wasSeenLive(pending store.Pending) bool {
+	fewPasses := 3 * p.interval
+	duration, _ := pending.Job.Duration(pending.Job.Finish)
+	listedAfter := pending.Seen.Add(p.skew).Sub(pending.Job.Finish)
+	return !p.resumed && duration > fewPasses && listedAfter < fewPasses
 }
 
 // addTo gives some stored jobs the runs that a selector picks.
@@ -98,14 +112,14 @@ func (s sighting) addTo(jobs []deadline.Job, selector alert.Selector) []deadline
 	return jobs
 }
 
-// soleLookalike returns the place of the only job whose latest run was submitted as a waiting one was, or -1.
-// A name that is given in a job's settings cannot be read until it starts.
-func (s sighting) soleLookalike(jobs []deadline.Job, waiting *analyzer.Job) int {
-	if waiting.State != analyzer.Waiting || s.unread[waiting.ID] == nil {
+// soleLookalike returns the place of the only job whose latest run was submitted as a live one was, or -1.
+// A name that is given in a job's settings cannot be read until its master answers.
+func (s sighting) soleLookalike(jobs []deadline.Job, live *analyzer.Job) int {
+	if !s.undescribed[live.ID] {
 		return -1
 	}
 	looksAlike := func(job deadline.Job) bool {
-		return mayBeRenamedTo(waiting, job.Latest) && s.names.Normalize(job.Latest.Name) == waiting.Series.Name
+		return mayBeRenamedTo(live, job.Latest) && s.names.Normalize(job.Latest.Name) == live.Series.Name
 	}
 	i := slices.IndexFunc(jobs, looksAlike)
 	if i >= 0 && slices.ContainsFunc(jobs[i+1:], looksAlike) {
@@ -133,11 +147,12 @@ func (s sighting) confirms(o deadline.Outlook) bool {
 	if !isIdle {
 		return true
 	}
-	for _, job := range s.unread {
-		// One that waits may do so for hours, and would not make the deadline any safer.
-		hasRun := job.State != analyzer.Waiting && job.Submit.After(o.Due.Add(-units.Day))
+	for _, job := range s.soonRead {
+		duration, _ := job.Duration(s.now)
+		couldDoIt := job.State.Live() || duration >= h.Usual/4
+		isInTurn := job.Submit.After(o.Due.Add(-units.Day))
 		isTheFailure := h.Run != nil && h.Run.ID == job.ID
-		if hasRun && !isTheFailure && mayBeRenamedTo(job, h.Latest) {
+		if couldDoIt && isInTurn && !isTheFailure && mayBeRenamedTo(job, h.Latest) {
 			return false
 		}
 	}
