@@ -7,8 +7,9 @@ import (
 )
 
 // A job often runs long when so many of its latest runs have, or else half of them.
+// They reach back far enough to hold three ends of a month.
 const (
-	latestRunsForLength = 25
+	latestRunsForLength = 100
 	oftenLongRuns       = 3
 )
 

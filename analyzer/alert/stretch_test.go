@@ -68,6 +68,7 @@ func TestABadStretchHasOneThread(t *testing.T) {
 
 func TestAJobThatOftenRunsLongIsToldOnce(t *testing.T) {
 	quiet := strings.Repeat(".", 20)
+	cured := strings.Repeat(".", latestRunsForLength)
 	tests := map[string]struct {
 		usual      time.Duration
 		runs, want string
@@ -76,7 +77,12 @@ func TestAJobThatOftenRunsLongIsToldOnce(t *testing.T) {
 		"after a step up":     {usual: time.Hour, runs: "xxxxxx", want: quiet + "Ntt---"},
 		"now and then":        {usual: 11 * time.Hour, runs: "x..x..x..x..x", want: quiet + "N..N..N..-..-"},
 		"hanging is no habit": {usual: time.Hour, runs: "k..k..k..kk", want: quiet + "N..N..N..Nt"},
-		"again, after a cure": {usual: time.Hour, runs: "xxxx" + quiet + "....x", want: quiet + "Ntt-" + quiet + "....N"},
+		"weekly, with a near miss": {
+			usual: time.Hour,
+			runs:  "x......x......x.............x......x",
+			want:  quiet + "N......N......N.............-......-",
+		},
+		"again, after a cure": {usual: time.Hour, runs: "xxxx" + cured + "x", want: quiet + "Ntt-" + cured + "N"},
 	}
 	for name, test := range tests {
 		got := newDesk(t).toldOf(LongRunning, test.runs, 20*day, test.usual, 14*time.Hour)
