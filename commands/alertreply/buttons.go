@@ -27,15 +27,22 @@ func choicesFor(a alert.Alert) choices {
 	}
 }
 
-// mattering returns what the reader of a kind of alert is likeliest to want, best first.
-func (c choices) mattering(kind alert.Kind) []reply.Button {
-	switch kind {
+// mattering returns what the reader of an alert is likeliest to want, best first.
+func (c choices) mattering(a alert.Alert) []reply.Button {
+	// A day's quiet is no use against a job that fails every night.
+	if a.Streak != nil && a.Streak.Runs > 1 {
+		return []reply.Button{c.log, c.details, c.muteWeek}
+	}
+	if a.IsNote() {
+		return []reply.Button{c.log, c.details, c.muteDay}
+	}
+	switch a.Kind {
 	case alert.Failed, alert.Stalled:
 		return []reply.Button{c.log, c.topJobs, c.details, c.muteDay}
 	case alert.Slow:
 		return []reply.Button{c.whySlower, c.details, c.muteDay}
 	case alert.Late:
-		return []reply.Button{c.topJobs, c.details, c.history, c.muteDay}
+		return []reply.Button{c.log, c.topJobs, c.whySlower, c.details, c.history, c.muteDay}
 	case alert.LongRunning:
 		return []reply.Button{c.details, c.history, c.muteWeek}
 	case alert.InputChanged, alert.Missing:
@@ -51,18 +58,22 @@ func (c choices) mattering(kind alert.Kind) []reply.Button {
 }
 
 func (m Message) buttonsFor(a alert.Alert) []reply.Button {
-	if a.IsNote() || a.Kind == alert.Blind || a.Kind == alert.Digest {
+	// Most notes are good news, and the alert that heads their thread has the buttons.
+	needsNothing := a.IsNote() && !m.hasFailed(a)
+	if needsNothing || a.Kind == alert.Blind || a.Kind == alert.Digest {
 		return nil
 	}
 	c := choicesFor(a)
 	hasJob := !a.Job.IsZero()
 	hasName := a.Name != ""
 	isCrowding := a.Kind == alert.Incident && !a.IsOfFailure()
+	isLateAndRunning := a.Kind == alert.Late && a.Live && !m.waitsForRoom(a)
+	isSlow := (a.Kind == alert.Slow || isLateAndRunning) && !m.hasFailed(a)
 
 	var offer buttons.Offer
 	offer.Add(m.hasLog(a), c.log)
 	offer.Add(isCrowding || m.waitsForRoom(a), c.topJobs)
-	offer.Add(a.Kind == alert.Slow, c.whySlower)
+	offer.Add(isSlow, c.whySlower)
 	// The job of a missing run is the run before, whose diagnosis says nothing about it.
 	offer.Add(hasJob && a.Kind != alert.Missing, c.details)
 	offer.Add(hasName, c.history)
@@ -72,7 +83,7 @@ func (m Message) buttonsFor(a alert.Alert) []reply.Button {
 		offer = append(offer, buttons.OpenInHadoop(cluster.Link(&analyzer.Job{ID: a.Job})))
 	}
 	offer = append(offer, c.notUseful)
-	return offer.Showing(c.mattering(a.Kind)...)
+	return offer.Showing(c.mattering(a)...)
 }
 
 // detailsOfEachName is a choice between jobs, so none of it goes in a menu.

@@ -63,8 +63,18 @@ func (m Message) addTrouble(r *reply.Reply, a alert.Alert) {
 // hasLog reports whether an alert is about something that a log can explain.
 func (m Message) hasLog(a alert.Alert) bool {
 	cluster := m.Clusters.Named(a.Cluster)
-	isTrouble := a.IsOfFailure() || (a.Kind == alert.Stalled && !m.waitsForRoom(a))
+	isTrouble := m.hasFailed(a) || (a.Kind == alert.Stalled && !m.waitsForRoom(a))
 	return isTrouble && cluster != nil && cluster.Settings().ReadLogs
+}
+
+// hasFailed reports whether an alert tells of a run that failed. The note that ends a streak is of the same kind as
+// its failures, and a deadline's alert can be about a run in any state.
+func (m Message) hasFailed(a alert.Alert) bool {
+	if a.IsOfFailure() && !a.IsNote() {
+		return true
+	}
+	job := m.Troubles[a.Key].Job
+	return job != nil && job.State == analyzer.Failed
 }
 
 // waitsForRoom reports whether only other jobs hold an alert's job up.

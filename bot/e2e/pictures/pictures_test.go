@@ -18,7 +18,7 @@ var (
 	sheets = flag.String("sheets", "", "write sheets of every kind of message to this folder")
 )
 
-// TestPictures plays the scenes in every run, so that they keep working. It needs Chromium only with a flag.
+// TestPictures plays the manual's scenes in every run, so that they keep working. Only the flags need Chromium.
 func TestPictures(t *testing.T) {
 	recorded := playRecordedJobs(t)
 	night := playANight(t)
@@ -42,6 +42,7 @@ func TestPictures(t *testing.T) {
 		albums := goldenAlbums(t)
 		albums["recorded"] = recorded
 		albums["night"] = night
+		albums["weeks"] = playWeeks(t)
 		for name, screens := range albums {
 			saveSheets(t, name, screens)
 		}

@@ -126,6 +126,8 @@ func playANight(t *testing.T) album {
 		s.keep("A slow run", slow)
 		s.keep("Why slower?", s.press(slow, "Why slower?"), "longer")
 		s.keep(history, s.press(slow, "History"), "[image:")
-		s.keep("Queues", s.Say(rig.Ana, rig.General, "queues"))
+		for _, typed := range []string{"queues", "what's wrong with sessions?", "diagnose ly_", "mute 2h", "hello there"} {
+			s.keep("/hjob "+typed, s.Say(rig.Ana, rig.General, typed))
+		}
 	})
 }

@@ -41,7 +41,14 @@ func (d *Deliverer) addTroubles(ctx context.Context, message *alertreply.Message
 
 func (d *Deliverer) troubleOf(tx *store.Tx, a alert.Alert) (alertreply.Trouble, bool) {
 	switch {
-	case a.IsNote():
+	case a.IsNote(), a.Kind == alert.Late:
+		// These quote no error, but the job's state chooses their buttons.
+		if watched, isLive := tx.Watched(a.Cluster, a.Job); isLive && a.Live {
+			return alertreply.Trouble{Job: watched.Job}, true
+		}
+		if job := tx.Job(a.Cluster, a.Job); job != nil {
+			return alertreply.Trouble{Job: job}, true
+		}
 	case a.IsOfFailure():
 		if job := tx.Job(a.Cluster, a.Job); job != nil {
 			diagnosis := d.site.Rules.Diagnose(rules.Facts{Job: job, Now: d.site.Now()})
