@@ -14,6 +14,9 @@ type Watched struct {
 	Described bool              `json:"described,omitempty"` // its settings have been read
 	SlowAt    time.Time         `json:"slow_at,omitzero"`
 	Hold      *analyzer.Hold    `json:"hold,omitempty"` // once it has been looked into, and until it moves
+
+	// Stood is how long it stood still before it last moved, short pauses apart.
+	Stood time.Duration `json:"stood,omitempty"`
 }
 
 // Pending is a finished job that has yet to be recorded.

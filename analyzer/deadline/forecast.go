@@ -45,17 +45,30 @@ type forecaster struct {
 	turn       *Turn
 	now        time.Time
 	isLastLook bool
+
+	// These have the tasks that come before the one in hand.
+	ends    map[*step]time.Time // of those that are done
+	awaited map[*step]*forecast // of those that others wait for
 }
 
 // worst returns the forecast that ends last, of those that put the deadline at risk if any does.
 func (f forecaster) worst(tasks []task) (worst forecast, atRisk bool) {
-	forecasts := make([]*forecast, len(tasks))
+	f.ends = map[*step]time.Time{}
+	f.awaited = map[*step]*forecast{}
+	passed := overtaken(tasks)
 	found := false
-	for i, k := range tasks {
-		forecasts[i] = f.of(k, tasks, forecasts)
-		next := forecasts[i]
+	for _, k := range tasks {
+		if k.isDone() {
+			f.ends[k.step] = k.work.last.Finish
+			continue
+		}
+		next := f.of(k)
 		if next == nil {
 			continue
+		}
+		// Steps that merely start at later hours look like a chain, until one starts without waiting.
+		if _, wasPassed := passed[k.step]; !wasPassed {
+			f.awaited[k.step] = next
 		}
 		risky := f.isRisky(next)
 		if !found || (risky && !atRisk) || (risky == atRisk && next.likely > worst.likely) {
@@ -82,12 +95,9 @@ func (f forecaster) isRisky(next *forecast) bool {
 	return next.likely-next.margin > left
 }
 
-// of returns a task's forecast, given those of the tasks before it. It is nil for a task that is done, or whose time
-// to start has yet to come.
-func (f forecaster) of(k task, tasks []task, forecasts []*forecast) *forecast {
+// of returns an unfinished task's forecast. It is nil for one whose time to start has yet to come.
+func (f forecaster) of(k task) *forecast {
 	switch {
-	case k.isDone():
-		return nil
 	case k.hasFailed():
 		return f.fromScratch(k, Failed, true)
 	case k.work != nil && k.work.last.State == analyzer.Waiting:
@@ -96,7 +106,7 @@ func (f forecaster) of(k task, tasks []task, forecasts []*forecast) *forecast {
 		return f.running(k)
 	}
 
-	ready, awaited := f.readyIn(k, tasks, forecasts)
+	ready, awaited := f.readyIn(k)
 	if awaited != nil {
 		return awaited.followedBy(ready, f.fromScratch(k, NotStarted, false))
 	}
@@ -112,23 +122,13 @@ func (f forecaster) of(k task, tasks []task, forecasts []*forecast) *forecast {
 }
 
 // readyIn returns the time until a task can be submitted, and the forecast that it waits for longest, if any.
-func (f forecaster) readyIn(k task, tasks []task, forecasts []*forecast) (ready time.Duration, awaited *forecast) {
-	for i, earlier := range tasks {
-		if earlier.step == k.step {
-			break
+func (f forecaster) readyIn(k task) (ready time.Duration, awaited *forecast) {
+	for _, l := range k.after {
+		if end, isDone := f.ends[l.step]; isDone {
+			ready = max(ready, end.Add(l.pause).Sub(f.now))
 		}
-		pause, follows := k.handover(earlier.step)
-		if !follows {
-			continue
-		}
-		if earlier.isDone() {
-			ready = max(ready, earlier.work.last.Finish.Add(pause).Sub(f.now))
-			continue
-		}
-		// Steps that merely start at later hours look like a chain, until one starts without waiting.
-		holdsNothingUp := slices.ContainsFunc(tasks, func(other task) bool { return other.hasOvertaken(earlier) })
-		if next := forecasts[i]; next != nil && !holdsNothingUp && next.likely+pause >= ready {
-			ready = next.likely + pause
+		if next := f.awaited[l.step]; next != nil && next.likely+l.pause >= ready {
+			ready = next.likely + l.pause
 			awaited = next
 		}
 	}
@@ -161,13 +161,16 @@ func (f forecaster) fromScratch(k task, reason Reason, held bool) *forecast {
 func (f forecaster) running(k task) *forecast {
 	run := k.work.last
 	input, worked := run.Input, run.Duration
-	var stood time.Duration
-	if run.live != nil {
-		input = baseline.Projected(run.live.Job, k.history)
-		if run.live.Stalled {
-			stood = min(run.live.Progress.Quiet(), worked)
-			worked -= stood
+	var quiet time.Duration
+	if live := run.live; live != nil {
+		input = baseline.Projected(live.Job, k.history)
+		quiet = min(live.Progress.Quiet(), worked)
+		// Time spent standing still says nothing of its pace once it moves.
+		worked -= live.Stood
+		if live.Stalled || quiet >= grace {
+			worked -= quiet
 		}
+		worked = max(worked, 0)
 	}
 	own := &forecast{holder: f.turn.holderOf(k, input)}
 	pace, isPaced := f.paceOf(k, worked)
@@ -184,12 +187,16 @@ func (f forecaster) running(k task) *forecast {
 	}
 	own.known = hasHistory || isPaced
 	own.holder.Paced = isPaced
-	own.holder.Reason = reasonOfRunning(own.holder, own.likely)
 	own.likely -= worked
-	if stood > 0 {
-		// Nothing says when a stall will end. It is taken to last as long again.
-		own.likely += stood
+	own.holder.Reason = reasonOfRunning(own.holder, run.Duration+own.likely)
+
+	// Nothing says when a job that stands still will move. It is taken to stand as long again, though until that is
+	// a stall it may well be a pause in its work.
+	own.likely += quiet
+	if run.live != nil && run.live.Stalled {
 		own.holder.Reason = Stalled
+	} else {
+		own.margin += quiet
 	}
 	return own
 }

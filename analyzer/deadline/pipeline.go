@@ -25,6 +25,7 @@ type Live struct {
 	Job      *analyzer.Job
 	Progress analyzer.Progress
 	Stalled  bool
+	Stood    time.Duration  // in earlier stalls
 	Hold     *analyzer.Hold // if it has been looked into
 }
 
@@ -73,7 +74,13 @@ func New(by TimeOfDay, zone *time.Location, jobs []Job, load func(analyzer.Run) 
 
 func (p *Pipeline) newSeries(job Job) *series {
 	s := &series{latest: job.Latest, tries: make([]try, 0, len(job.Runs)+len(job.Live))}
-	for _, run := range slices.Backward(slices.Clone(job.Runs)) {
+	// The job's very latest run may be another cluster's.
+	if len(job.Runs) == 0 && len(job.Live) > 0 {
+		s.latest = job.Live[0].Job
+	} else if len(job.Runs) > 0 && job.Runs[0].ID != job.Latest.ID {
+		s.latest = cmp.Or(p.load(job.Runs[0]), job.Latest)
+	}
+	for _, run := range slices.Backward(job.Runs) {
 		if run.Finish.IsZero() {
 			continue
 		}

@@ -23,12 +23,15 @@ type work struct {
 // A label alone cannot tell steps apart: imported runs have none, a script may run one query twice, and a label
 // changes with its query. So a day's jobs go to the steps with their labels first, and the rest fill the steps left.
 type step struct {
-	label string
-	past  []work // oldest first
-	due   bool   // it is expected in this turn
+	script string
+	label  string
+	past   []work // oldest first
+	due    bool   // it is expected in this turn
 
 	// When it is usually submitted, counted from the deadline, and by how much that varies.
 	start, jitter time.Duration
+
+	after []link // the steps that it waits for
 
 	history      []analyzer.Run // its successes, newest first
 	expectations map[analyzer.Input]baseline.Expectation
@@ -160,30 +163,4 @@ func (s *step) prepare(day, daysAhead date, endedBy time.Time) {
 	}
 	s.start = median(starts)
 	s.jitter = scatter(starts)
-}
-
-// handover reports whether the step starts only once another has succeeded, and how long after that it does.
-// A long pause counts as none: the step then waits for its hour, which it will not do when it is late.
-func (s *step) handover(from *step) (pause time.Duration, follows bool) {
-	// A job's end is stamped a little after its client has gone on to the next.
-	const stampedLate = 30 * time.Second
-	theirs := last(2*rhythmDays, from.past)
-	var pauses []time.Duration
-	for _, own := range last(rhythmDays, s.past) {
-		for len(theirs) > 0 && theirs[0].day < own.day {
-			theirs = theirs[1:]
-		}
-		if len(theirs) == 0 || theirs[0].day != own.day || !theirs[0].last.succeeded() {
-			continue
-		}
-		pause := own.first.Submit.Sub(theirs[0].last.Finish)
-		if pause < -stampedLate {
-			return 0, false
-		}
-		pauses = append(pauses, max(pause, 0))
-	}
-	if usual := median(pauses); usual <= longestHandover {
-		return usual, len(pauses) > 0
-	}
-	return 0, true
 }

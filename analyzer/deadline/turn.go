@@ -38,6 +38,7 @@ func (p *Pipeline) Turn(due time.Time) *Turn {
 	}
 	keepChainsTogether(rhythms)
 
+	var steps []*step
 	for i, s := range p.series {
 		r := rhythms[i]
 		opens := r.opens(t.day)
@@ -52,10 +53,13 @@ func (p *Pipeline) Turn(due time.Time) *Turn {
 			daysAhead = 1
 		}
 		for _, step := range m.steps {
+			step.script = s.latest.Series.Script()
 			step.prepare(t.day, daysAhead, due.Add(opens-t.day.wall()))
 		}
 		t.members = append(t.members, m)
+		steps = append(steps, m.steps...)
 	}
+	linkSteps(steps)
 	return t
 }
 
@@ -104,33 +108,14 @@ func (t *Turn) tasksAt(now time.Time) []task {
 		// A glob also fits experiments, whose failure holds nothing up.
 		tasks = slices.DeleteFunc(tasks, func(k task) bool { return k.hasFailed() && !k.due && len(k.history) == 0 })
 	}
-	tasks = slices.DeleteFunc(slices.Clone(tasks), func(k task) bool { return k.wasSkipped(tasks) })
+	skipped := overtaken(tasks)
+	tasks = slices.DeleteFunc(tasks, func(k task) bool { return k.work == nil && skipped[k.step] })
 	slices.SortStableFunc(tasks, func(a, b task) int { return cmp.Compare(a.start, b.start) })
 	return tasks
 }
 
 // counts reports whether a deadline waits for a work that was not expected. A run by hand after it does not.
 func (w work) counts() bool { return w.scheduled || (!w.repeat && w.first.wall < w.day.wall()) }
-
-// wasSkipped reports whether a task's own script has gone on without it, as Hive does with a conditional stage.
-func (k task) wasSkipped(tasks []task) bool {
-	if k.work != nil {
-		return false
-	}
-	script := k.member.latest.Series.Script()
-	return slices.ContainsFunc(tasks, func(other task) bool {
-		return other.hasOvertaken(k) && other.member.latest.Series.Script() == script
-	})
-}
-
-// hasOvertaken reports whether a task has been submitted, although it usually waits for another.
-func (k task) hasOvertaken(other task) bool {
-	if k.work == nil || k.start <= other.start {
-		return false
-	}
-	_, follows := k.handover(other.step)
-	return follows
-}
 
 // triesAt returns the window's tries as they were at a moment. Of a stored run that had not ended, that is when it
 // was submitted, when it started and, where its maps would have shown that, how much input it has.

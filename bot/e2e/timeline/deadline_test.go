@@ -119,6 +119,28 @@ func TestAJobThatIsNamedInItsSettingsIsKnownWhileItWaits(t *testing.T) {
 	})
 }
 
+func TestAStallPutsADeadlineAtRiskOnlyIfItIsLong(t *testing.T) {
+	t.Parallel()
+	for still, want := range map[time.Duration][]string{
+		20 * minute: nil,
+		70 * minute: {"it is stalled. If the stall lasts as long again", "> deadline by 30m"},
+	} {
+		timeline(t, sometimes, func(t *testing.T, r *rig.Rig) {
+			tonight := addNights(r, "orders", 10*minute, 20*minute)
+			tonight.Runs += still
+			tonight.Done = func(elapsed time.Duration) float64 {
+				worked := max(min(elapsed, 4*minute), elapsed-still)
+				return worked.Minutes() / 20
+			}
+			r.Hadoop.Add(tonight)
+			r.Start()
+			r.Say(rig.Bo, rig.General, "subscribe orders late by 01:10")
+			r.Pass(110 * minute)
+			r.WantHeard(rig.General, want...)
+		})
+	}
+}
+
 func TestAPipelineHasOneWarningThatNamesItsStep(t *testing.T) {
 	t.Parallel()
 	timeline(t, sometimes, func(t *testing.T, r *rig.Rig) {

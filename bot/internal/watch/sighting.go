@@ -40,7 +40,13 @@ func (p *pass) sighting(s session) sighting {
 		job.Submit = t.Job.Submit
 		job.Start = t.Job.Start
 		isStalled := t.isRunning() && !p.resumed && t.Progress.Quiet() >= p.stallLimit()
-		seen.live = append(seen.live, deadline.Live{Job: job, Progress: t.Progress, Stalled: isStalled, Hold: t.Hold})
+		seen.live = append(seen.live, deadline.Live{
+			Job:      job,
+			Progress: t.Progress,
+			Stalled:  isStalled,
+			Stood:    t.Stood,
+			Hold:     t.Hold,
+		})
 		seen.unlisted[id] = t.listed.Before(p.began) || !job.State.Live()
 		seen.undescribed[id] = t.awaitsDescription()
 		isReadable := t.isRunning() && t.describeTried.IsZero() && !t.lastSampleFailed()

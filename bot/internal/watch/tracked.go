@@ -100,8 +100,13 @@ func (t *tracked) noteListed(row *analyzer.Job, skew time.Duration, now time.Tim
 
 // noteSample takes a copy of the job that has fresh counters.
 func (t *tracked) noteSample(job *analyzer.Job, now time.Time) {
+	const longPause = 5 * time.Minute
+	before := t.Progress
 	t.Progress = t.Progress.Sample(now, job)
 	if t.Progress.Quiet() == 0 {
+		if before.AMAttempt > 0 && before.Quiet() >= longPause {
+			t.Stood += before.Quiet()
+		}
 		t.Hold = nil
 		t.wasPutOff = false
 	}
