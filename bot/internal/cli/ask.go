@@ -81,6 +81,9 @@ func (in *invocation) request(c *config.Config) (commands.Request, error) {
 	case "diagnose":
 		err = in.readForPipeline(c, &request)
 	case freeWords:
+		if in.isForPipeline() {
+			return request, usagef("--fail-on and --baseline need the verb: hjob diagnose JOB --fail-on warning")
+		}
 		request.Text = request.Typed
 	case "compare":
 		err = in.readForCompare(c, &request)

@@ -23,8 +23,15 @@ func (in *invocation) has(flag string) bool {
 	return isGiven
 }
 
+// isForPipeline reports whether a program acts on the answer, and nobody will notice a guess.
+func (in *invocation) isForPipeline() bool { return in.has("fail-on") || in.has("baseline") }
+
 // readForPipeline is readForDiagnose with the baseline's file, and with --fail-on any number of files.
 func (in *invocation) readForPipeline(c *config.Config, request *commands.Request) error {
+	// Part of a name, or a sentence, could pass a pipeline on another job's run.
+	if in.isForPipeline() && !slices.Equal(in.args, []string{"last"}) {
+		request.Typed = ""
+	}
 	baseline := in.flags["baseline"]
 	if baseline == standardInput {
 		return usagef("--baseline cannot be standard input. Give a file or an id")

@@ -68,6 +68,8 @@ func TestFailOnNeedsNoConfigurationAndNoStore(t *testing.T) {
 	t.Chdir(recordings)
 	checkGates(t, s, gatesOnFiles)
 
+	rig.Want(t, s.Pipe("", "is orders stuck", "--fail-on", "warning").Err, "need the verb")
+
 	text, err := os.ReadFile("failed.txt")
 	if err != nil {
 		t.Fatal(err)
@@ -113,6 +115,7 @@ func TestFailOnGivesTheSameThroughServe(t *testing.T) {
 		{words: skewed + " --fail-on warning --baseline " + skewed, says: "its baseline has too"},
 		{words: slow + " --fail-on critical --baseline " + quick, status: 3, says: "4m, against 2m"},
 		{words: "ongoing --fail-on critical", says: "has not ended"},
+		{words: "ongo --fail-on critical", status: 1, says: "ongo"},
 		{words: session + " --fail-on critical", status: 3, says: "was killed"},
 		{words: session + " --job 1 --fail-on critical"},
 		{words: "job_1_99 --fail-on warning", status: 1, says: "not on prod"},
