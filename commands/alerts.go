@@ -62,6 +62,8 @@ type alertData struct {
 	FollowUp   bool              `json:"follow_up,omitempty"`
 	Withheld   string            `json:"withheld,omitempty"`
 	Deliveries []deliveryData    `json:"deliveries,omitempty"`
+	// OwnersNotTold is why a failure went only to those who asked for every one.
+	OwnersNotTold string `json:"owners_not_told,omitempty"`
 }
 
 func alertDataOf(a alert.Alert) alertData {
@@ -108,6 +110,9 @@ func alerts(c *call) (Result, error) {
 			if c.finder.Sees(a.Cluster) && selector.Matches(about) {
 				data := alertDataOf(a)
 				data.Deliveries = deliveriesOf(tx, a)
+				if a.Streak != nil && a.Withheld == "" {
+					data.OwnersNotTold = a.Streak.NotForOwners
+				}
 				listed = append(listed, data)
 			}
 		}
@@ -173,6 +178,9 @@ func outcomeOf(a alertData) []reply.Span {
 	}
 	if more := len(a.Deliveries) - mostShown; more > 0 {
 		spans = append(spans, reply.Span{Text: fmt.Sprintf("; and %d more", more)})
+	}
+	if a.OwnersNotTold != "" {
+		spans = append(spans, reply.Span{Text: "; not sent to anyone else: " + a.OwnersNotTold})
 	}
 	return spans
 }

@@ -16,7 +16,7 @@ func (d *Decider) recovery(o Observation, ledger Ledger, now time.Time) (Candida
 	if latest.Streak == nil || latest.Streak.Recovered || len(latest.Streak.Heads) == 0 {
 		return Candidate{}, false
 	}
-	s := *latest.Streak
+	s := latest.Streak.next()
 	// A script's first jobs go on succeeding while a later one fails.
 	stillFails := func(f FailedStep) bool { return !isMendedBy(f, o, latest) && !d.hasSucceededSince(f, o, o.Job.Finish) }
 	if slices.ContainsFunc(s.Failing, stillFails) {

@@ -20,6 +20,8 @@ type Streak struct {
 	Recovered bool `json:"recovered,omitempty"` // is the thread's last word
 	// ForOwners is set once a failure has been news. Until then only those hear who asked for every failure.
 	ForOwners bool `json:"for_owners,omitempty"`
+	// NotForOwners is why this decision went to no more than those. It is not carried forward.
+	NotForOwners string `json:"not_for_owners,omitempty"`
 
 	// Heads are the alert that began the thread, and then those that began it for someone who came later.
 	Heads    []string    `json:"heads,omitempty"`
@@ -106,12 +108,18 @@ func streakOf(a Alert, step FailedStep) Streak {
 		s.noteOwnersHeard(a)
 		return s
 	}
-	s := *a.Streak
-	s.Failing = slices.Clone(s.Failing)
-	s.Heads = slices.Clone(s.Heads)
-	s.Told = slices.Clone(s.Told)
-	s.Faults = slices.Clone(s.Faults)
-	return s
+	return a.Streak.next()
+}
+
+// next returns a copy for the next decision to change.
+func (s *Streak) next() Streak {
+	next := *s
+	next.NotForOwners = ""
+	next.Failing = slices.Clone(s.Failing)
+	next.Heads = slices.Clone(s.Heads)
+	next.Told = slices.Clone(s.Told)
+	next.Faults = slices.Clone(s.Faults)
+	return next
 }
 
 // add counts a failure. History may know of more, which ended before hjob was watching; and it may know of fewer,

@@ -39,6 +39,7 @@ func (r *round) tellFailure(c *Candidate, earlier Alert) {
 	if notForOwners != "" {
 		c.To = r.Audience.askingForFailures(c.job)
 		c.QueueChannel = "" // it is not to be told of owners who could not be found
+		s.NotForOwners = notForOwners
 	}
 	if first, wasDecided := lookUp(r.ledger, jobKey(c.job, Failed)); wasDecided {
 		c.To = without(c.To, first.To)
@@ -100,7 +101,9 @@ func (r *round) whyNotForOwners(c *Candidate, needsThread bool, listening []Reci
 	if !s.ForOwners {
 		return c.record.whyQuiet()
 	}
-	hasNewcomers := len(without(listening, s.Told)) > 0
+	// A new subscriber to every failure is no reason to tell the others again.
+	plainListeners := without(listening, r.Audience.askingForFailures(c.job))
+	hasNewcomers := len(without(plainListeners, s.Told)) > 0
 	if needsThread || hasNewcomers || s.HeardAt.IsZero() || s.isNewFault(c.Fault) {
 		return ""
 	}
@@ -171,4 +174,5 @@ func wordAsCount(c *Candidate) {
 	c.Details = nil
 	c.Action = ""
 	c.Lines = nil
+	c.QueueChannel = "" // it has been told of owners who could not be found
 }

@@ -310,7 +310,7 @@ func TestEveryFailureThatIsNotSentHasAReason(t *testing.T) {
 		change jobChange
 		want   string
 	}{
-		{want: "it has not succeeded 3 times lately"},
+		{want: "once it has succeeded 3 times"},
 		{before: "sfsfsfsfs", want: "only 5 of its last 9 runs succeeded"},
 		{before: healthy, change: withoutBaseline, want: "its runs cannot be compared"},
 		{before: healthy, change: ofUser("nobody"), want: NoRecipient},

@@ -58,11 +58,12 @@ func trackRecordOf(job *analyzer.Job, history []analyzer.Run) trackRecord {
 	t.mayBeShared = t.inARow.failures == 1 || usuallySucceeds(t.succeeded, t.recent)
 
 	spells := spellsOf(history)
-	isWorstYet := t.inARow.runs >= fewestForBroken && t.inARow.failures > spells.longestPastRow
+	isLongRow := t.inARow.runs >= fewestForBroken && t.inARow.failures > spells.longestPastRow
+	isWorstYet := isLongRow && spells.successes >= fewestSuccesses
 	switch {
 	case !hasBaseline(job):
 		t.quiet = notRecurring
-	case spells.successes < fewestSuccesses:
+	case spells.successes < fewestSuccesses && spells.count < recentRuns:
 		t.quiet = fewSuccesses
 	case !usuallySucceeds(spells.successes, spells.count) && !isWorstYet:
 		t.quiet = oftenFails
@@ -169,7 +170,7 @@ func (t trackRecord) whyQuiet() string {
 	case notRecurring:
 		reason = "hjob cannot tell whether it usually succeeds, since its runs cannot be compared"
 	case fewSuccesses:
-		reason = fmt.Sprintf("it has not succeeded %d times lately, so a failure is no news", fewestSuccesses)
+		reason = fmt.Sprintf("its owners hear of failures once it has succeeded %d times", fewestSuccesses)
 	case oftenFails:
 		reason = fmt.Sprintf("only %d of its last %d runs succeeded, so a failure is no news", t.succeeded, t.recent)
 	case noFinding:

@@ -192,13 +192,14 @@ func creepOver(days, earlier []runDay) (Creep, bool) {
 		Over:   time.Duration(days[0].age-days[len(days)-1].age+1) * units.Day,
 	}
 	rise := creep.After - creep.Before
-	isMuch := float64(creep.After) >= creepRatio*float64(creep.Before) && rise >= LeastExcess
+	ratio := float64(creep.After) / float64(max(creep.Before, time.Millisecond))
+	isMuch := ratio >= creepRatio && rise >= LeastExcess
 	takesWeeks := creep.Over.Round(week) >= time.Duration(creepSpans[0])*week
 	if !isMuch || !takesWeeks {
 		return Creep{}, false
 	}
 	isBackToNormal := len(earlier) >= len(first) && float64(creep.After) < leastOverEarlier*float64(usualTime(earlier))
-	if isBackToNormal || !isGradual(days) {
+	if isBackToNormal || !isGradual(days, math.Log(ratio)) {
 		return Creep{}, false
 	}
 

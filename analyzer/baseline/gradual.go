@@ -8,6 +8,8 @@ import (
 const (
 	// Each quarter of a span is over the one before by this share of the whole rise. Even growth gives a third.
 	leastQuarterShare = 0.15
+	// A line through the days accounts for this share of the rise.
+	leastLineShare = 0.8
 	// A line fits better than the best single step, by this many times the variance of a day.
 	leastLeadOverStep = 8.0
 	// The line's slope is this many of its standard errors.
@@ -16,8 +18,8 @@ const (
 	leastDayNoise = 0.02
 )
 
-// isGradual reports whether the days' rise came little by little, rather than at once or by chance.
-func isGradual(days []runDay) bool {
+// isGradual reports whether the days' rise, in log time, came little by little, rather than at once or by chance.
+func isGradual(days []runDay, rise float64) bool {
 	times := withoutSpikes(logTimesOf(days))
 	if !risesThroughout(times) {
 		return false
@@ -30,6 +32,11 @@ func isGradual(days []runDay) bool {
 	}
 	centre(trend, days)
 	byLine := explainedBy(trend, times)
+	// A step in the last days has been taken for a spike, and a slight drift before it must not speak for it.
+	lineRise := dot(trend, times) / dot(trend, trend) * float64(days[0].age-days[len(days)-1].age)
+	if lineRise < leastLineShare*rise {
+		return false
+	}
 
 	byStep := 0.0
 	step := make([]float64, len(days))

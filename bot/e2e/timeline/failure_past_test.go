@@ -64,7 +64,7 @@ func TestASecondFailureInAWeekIsAlertedAsItIsDiagnosed(t *testing.T) {
 		}
 
 		const cause = "a task ran out of heap"
-		r.WantHeard(rig.Ana, "orders failed: "+cause, "orders failed: "+cause)
+		r.WantHeard(rig.Ana, "orders failed: "+cause, "> orders failed: "+cause)
 		heard := r.Heard(rig.Ana)
 		rig.Want(t, heard[0].Visible(), "Since it last succeeded", "from -Xmx1024m to -Xmx800m", "=-Xmx1600m")
 		for _, said := range []string{heard[1].Visible(), r.Say(rig.Ana, rig.General, "diagnose orders").Visible()} {

@@ -98,7 +98,7 @@ func TestEachAlertedFailureIsReadAndItsCauseOutlivesItsLog(t *testing.T) {
 		r.Start()
 		id := r.Hadoop.Add(job)
 		r.Pass(10 * minute)
-		r.WantHeard(rig.Ana, keyError, keyError)
+		r.WantHeard(rig.Ana, keyError, "> failed again")
 
 		r.Break(down("node"))
 		rig.Want(t, r.Say(rig.Ana, rig.General, "diagnose "+id.String()).Visible(), keyError, thrownAt, "cannot be reached")

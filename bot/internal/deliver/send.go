@@ -95,7 +95,7 @@ func (d *Deliverer) lookUp(ctx context.Context, b batch) error {
 				willBeTold := slices.ContainsFunc(waiting, func(w store.Message) bool { return w.To == person })
 				switch {
 				case told || willBeTold:
-				case slices.Contains(b.alerts[i].Muted, person):
+				case isLeftOut(tx, b.alerts[i], person):
 					tx.SaveReceipt(m.Alert, store.Receipt{To: person, At: d.site.Now(), Error: whyLeftOut(b.alerts[i])})
 				default:
 					tx.SaveMessage(store.Message{Alert: m.Alert, To: person, Due: m.Due, Gathered: m.Gathered})
@@ -104,14 +104,6 @@ func (d *Deliverer) lookUp(ctx context.Context, b batch) error {
 		}
 		return nil
 	})
-}
-
-// whyLeftOut says why someone is among an alert's Muted.
-func whyLeftOut(a alert.Alert) string {
-	if a.Kind == alert.Slow {
-		return "they have muted it, or set a limit of their own"
-	}
-	return "they have muted it"
 }
 
 func (d *Deliverer) post(ctx context.Context, b batch) error {

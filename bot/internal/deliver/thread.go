@@ -35,3 +35,22 @@ func headFirst(tx *store.Tx, m store.Message, a alert.Alert) (store.Message, ale
 	}
 	return m, a
 }
+
+// isLeftOut reports whether a person must not get an alert, or was left out of the one that it is only a note on.
+func isLeftOut(tx *store.Tx, a alert.Alert, person alert.Recipient) bool {
+	if slices.Contains(a.Muted, person) {
+		return true
+	}
+	if !a.IsNote() || threadOf(tx, a, person).TS != "" {
+		return false
+	}
+	head, _ := tx.Alert(a.Follows)
+	return slices.Contains(head.Muted, person)
+}
+
+func whyLeftOut(a alert.Alert) string {
+	if a.Kind == alert.Slow {
+		return "they have muted it, or set a limit of their own"
+	}
+	return "they have muted it"
+}

@@ -55,6 +55,14 @@ func creepingSteps(tx *store.Tx, steps Steps) []Creeping {
 	return creeping
 }
 
+// otherSlower leaves out the jobs that are listed as creeping, so that none is given two sets of figures.
+func (r Report) otherSlower() []Slowing {
+	listed := r.Creeping[:min(len(r.Creeping), mostEntries)]
+	return slices.DeleteFunc(slices.Clone(r.Slower), func(s Slowing) bool {
+		return slices.ContainsFunc(listed, func(c Creeping) bool { return c.Name == s.Name })
+	})
+}
+
 func (c Creeping) String() string {
 	return fmt.Sprintf("%s: %s. %s", words.ShortName(c.Name), c.creep.Rise(), c.creep.InputSentence())
 }

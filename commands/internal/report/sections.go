@@ -26,7 +26,7 @@ func (r Report) Sections() []Section {
 		failuresSection(r.Failures, cmp.Or(r.limit, mostEntries)),
 		{Heading: "Deadlines", Lines: linesOf(r.Deadlines)},
 		{Heading: "The fixes worth most", Lines: linesOf(r.otherFixes())},
-		{Heading: "Getting slower", Lines: linesOf(r.Slower)},
+		{Heading: "Getting slower", Lines: linesOf(r.otherSlower())},
 		{Heading: "Creeping up over weeks", Lines: linesOf(r.Creeping)},
 		{Heading: "Outside their expectation", Lines: linesOf(r.Outside)},
 		{Heading: "What followed advice has saved", Lines: linesOf(r.Saved)},
