@@ -138,7 +138,7 @@ func (d backtestData) reply(zone *time.Location) reply.Reply {
 	}
 	if d.Withheld > 0 {
 		r.Addf(reply.Note, "%d more would have been held back "+
-			"as repeats, muted, outside alerts.queues, or part of an incident.", d.Withheld)
+			"as repeats, muted, outside alerts.queues, part of an incident, or failures that are no news.", d.Withheld)
 	}
 	r.Add(reply.Note, stallsNote)
 	byDay.addTable(&r, "By day", latestDays)

@@ -98,7 +98,8 @@ func (d *Decider) creepOutlook(o Observation, creep baseline.Creep) []string {
 	case weeksLeft > weeksPerYear:
 		outlook = "At this rate it will meet its %s deadline for over a year more."
 	default:
-		outlook = "At this rate it will miss its %s deadline in about " + units.Plural(int(math.Round(weeksLeft)), "week") + "."
+		weeks := units.Plural(int(math.Round(weeksLeft)), "week")
+		outlook = "At this rate it will miss its %s deadline in about " + weeks + "."
 	}
 	return []string{rate, fmt.Sprintf(outlook, due)}
 }

@@ -71,6 +71,9 @@ func isMeantToStayUp(job *analyzer.Job) bool {
 
 func overLimitNews(job *analyzer.Job, duration, limit time.Duration) string {
 	over := "over the limit of " + units.Duration(limit)
+	if units.Duration(duration) == units.Duration(limit) {
+		over = "just " + over
+	}
 	switch job.State {
 	case analyzer.Running:
 		return "is slow: " + units.Duration(duration) + " so far, " + over

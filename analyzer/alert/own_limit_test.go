@@ -8,7 +8,8 @@ import (
 )
 
 func (d *desk) limit(to Recipient, selector Selector, limit time.Duration) {
-	d.Audience.Subscriptions = append(d.Audience.Subscriptions, Subscription{Selector: selector, To: to, SlowerThan: limit})
+	limited := Subscription{Selector: selector, To: to, SlowerThan: limit}
+	d.Audience.Subscriptions = append(d.Audience.Subscriptions, limited)
 }
 
 func (d *desk) review(job *analyzer.Job) []Alert {
@@ -25,6 +26,11 @@ func TestARunOverASubscribersOwnLimitNeedsNoHistory(t *testing.T) {
 	}{
 		{name: "at the limit", job: d.running(1, 2*time.Hour)},
 		{name: "running", job: d.running(1, over), want: "orders is slow: 3h so far, over the limit of 2h."},
+		{
+			name: "by seconds",
+			job:  d.running(1, 2*time.Hour+time.Second),
+			want: "orders is slow: 2h so far, just over the limit of 2h.",
+		},
 		{name: "succeeded", job: d.finished(1, over), want: "orders was slow: 3h, over the limit of 2h."},
 		{
 			name: "killed",
@@ -89,5 +95,6 @@ func TestAMuteSilencesAnOwnLimit(t *testing.T) {
 	d := newDesk(t)
 	d.limit("U2", "orders", time.Hour)
 	d.Audience.Mutes = []Mute{{Selector: "orders", For: "U2", Until: noon.Add(day)}}
-	wantEqual(t, "fate", fates(d.review(d.running(1, 2*time.Hour))), "slow withheld: everyone who would hear it has muted it")
+	wantEqual(t, "fate", fates(d.review(d.running(1, 2*time.Hour))),
+		"slow withheld: everyone who would hear it has muted it")
 }

@@ -18,8 +18,9 @@ func (d *Decider) recovery(o Observation, ledger Ledger, now time.Time) (Candida
 	}
 	s := latest.Streak.next()
 	// A script's first jobs go on succeeding while a later one fails.
-	stillFails := func(f FailedStep) bool { return !isMendedBy(f, o, latest) && !d.hasSucceededSince(f, o, o.Job.Finish) }
-	if slices.ContainsFunc(s.Failing, stillFails) {
+	isMended := func(f FailedStep) bool { return isMendedBy(f, o, latest) }
+	stillFails := func(f FailedStep) bool { return !isMended(f) && !d.hasSucceededSince(f, o, o.Job.Finish) }
+	if !slices.ContainsFunc(s.Failing, isMended) || slices.ContainsFunc(s.Failing, stillFails) {
 		return Candidate{}, false
 	}
 

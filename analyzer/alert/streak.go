@@ -8,7 +8,8 @@ import (
 )
 
 // Streak is where a script's failures stand, and who has heard of them. Each decision on a failure carries it
-// forward, whether or not it is sent, so the latest on the topic is all that has to be read. The store keeps it as JSON.
+// forward, whether or not it is sent, so the latest on the topic is all that has to be read.
+// The store keeps it as JSON, so its tags are part of the store's format.
 type Streak struct {
 	Failures int          `json:"failures"` // in a row
 	Runs     int          `json:"runs"`     // the scheduled runs among those

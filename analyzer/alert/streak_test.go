@@ -142,7 +142,8 @@ func TestWhatAnOwnerHearsOfAStreak(t *testing.T) {
 func TestAStreaksMessagesKeepTheCount(t *testing.T) {
 	s := newSaga(t)
 	s.play("U1", healthy+"fff", day)
-	wantEqual(t, "note", s.latest().Headline, "orders failed again (job_1_0023). It has now failed 3 times in a row over 2d.")
+	wantEqual(t, "note", s.latest().Headline,
+		"orders failed again (job_1_0023). It has now failed 3 times in a row over 2d.")
 	wantEqual(t, "its thread", s.latest().Follows, "prod/job_1_0021/failed")
 	s.play("U1", "fffff", day)
 	wantEqual(t, "reminder", s.latest().Headline, "orders is still failing: a task ran out of heap.")

@@ -1,6 +1,7 @@
 package baseline
 
 import (
+	"cmp"
 	"iter"
 	"math"
 	"slices"
@@ -105,18 +106,21 @@ func daysOf(job *analyzer.Job, earlier iter.Seq[analyzer.Run]) []runDay {
 	// Days part half way between two runs, so that one which starts a little early or late stays in its own.
 	meanGap := samples[len(samples)-1].age / time.Duration(len(samples)-1)
 	leeway := min(meanGap, units.Day) / 2
-	byAge := make([][]sample, CreepLookback/units.Day)
-	for _, s := range samples {
-		if age := int(max(s.age+leeway, 0) / units.Day); age < len(byAge) {
-			byAge[age] = append(byAge[age], s)
+	ageInDays := func(s sample) int { return int(max(s.age+leeway, 0) / units.Day) }
+	// They came in the order in which they ended, which runs that overlap did not start in.
+	slices.SortFunc(samples, func(a, b sample) int { return cmp.Compare(a.age, b.age) })
+
+	days := make([]runDay, 0, CreepLookback/units.Day+1)
+	for len(samples) > 0 {
+		age := ageInDays(samples[0])
+		count := 1
+		for count < len(samples) && ageInDays(samples[count]) == age {
+			count++
 		}
+		days = append(days, usualOfDay(age, samples[:count]))
+		samples = samples[count:]
 	}
-	var days []runDay
-	for age, ofDay := range slices.Backward(byAge) {
-		if len(ofDay) > 0 {
-			days = append(days, usualOfDay(age, ofDay))
-		}
-	}
+	slices.Reverse(days)
 	return days
 }
 
@@ -130,7 +134,7 @@ type sample struct {
 // samplesOf returns the job and its step's earlier successes, newest first.
 func samplesOf(job *analyzer.Job, earlier iter.Seq[analyzer.Run]) []sample {
 	latest := job.Run()
-	var samples []sample
+	samples := make([]sample, 0, Window)
 	add := func(run analyzer.Run) {
 		if run.State == analyzer.Succeeded && run.Duration > 0 {
 			age := latest.Submit.Sub(run.Submit)

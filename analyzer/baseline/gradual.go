@@ -77,7 +77,7 @@ func withoutSpikes(times []float64) []float64 {
 	return calm
 }
 
-// risesThroughout is false for a step, even one that takes some days, since that leaves two neighbouring quarters level.
+// risesThroughout is false for a step, even one that takes some days: that leaves two neighbouring quarters level.
 func risesThroughout(times []float64) bool {
 	const parts = 4
 	levels := make([]float64, parts)

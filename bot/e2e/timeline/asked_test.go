@@ -150,7 +150,8 @@ func TestAOneOffFailureReachesOnlyWhoAskedAndAlertsSaysWhy(t *testing.T) {
 	timeline(t, sometimes, func(t *testing.T, r *rig.Rig) {
 		r.Start()
 		r.Say(rig.Bo, rig.General, "subscribe user:ana --kinds failed")
-		failed := replay.Job{Name: "trial", User: "ana", Runs: minute, Outcome: analyzer.Failed, Error: "Error: Java heap space"}
+		failed := failingOrders(time.Now())
+		failed.Name = "trial"
 		r.Hadoop.Add(failed)
 		failed.Name = "experiment"
 		failed.User = "bo"
@@ -246,7 +247,8 @@ func TestCreepIsToldOnceAndListedInTheDigest(t *testing.T) {
 		r.WantHeard(rig.Ana, "orders has been getting slower: from 33m to 1h 7m in 6 weeks")
 		rig.Want(t, r.Heard(rig.Ana)[0].Visible(), "None of that is more input", "miss its 05:00 deadline in about 7 weeks")
 		r.WantHeard(rig.Queue, "orders has been getting slower", "Creeping up over weeks")
-		rig.Want(t, r.Say(rig.Ana, rig.General, "report").Visible(), "orders: from 33m to 1h 11m in 6 weeks", "!Nothing stands out")
+		rig.Want(t, r.Say(rig.Ana, rig.General, "report").Visible(),
+			"orders: from 33m to 1h 11m in 6 weeks", "!Nothing stands out")
 		rig.Want(t, replayed(r, "creep"), "orders has been getting slower: from 33m to 50m in 3 weeks")
 	})
 }
