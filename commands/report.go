@@ -99,7 +99,7 @@ func addSections(c *call, r *reply.Reply, sections ...report.Section) {
 	for _, section := range sections {
 		r.Add(reply.Heading, section.Heading)
 		for i, line := range section.Lines {
-			r.AddSpans(reply.Detail, words.WithMentions(c.hint(line), section.Mentions[i])...)
+			r.AddSpans(reply.Item, words.WithMentions(c.hint(line), section.Mentions[i])...)
 			r.AddCode(section.Code[i]...)
 		}
 	}

@@ -80,14 +80,17 @@ const olderHeadingMark = "\x01"
 
 func addDigest(r *reply.Reply, a alert.Alert) {
 	r.Add(reply.Headline, a.Headline)
+	lineKind := reply.Detail // until the first heading
 	for i, stored := range a.Details {
 		line, marked := strings.CutPrefix(stored, olderHeadingMark)
-		if marked || slices.Contains(a.Headings, i) {
+		switch {
+		case marked || slices.Contains(a.Headings, i):
 			r.Add(reply.Heading, line)
-		} else if slices.Contains(a.Code, i) {
+			lineKind = reply.Item
+		case slices.Contains(a.Code, i):
 			r.AddCode(strings.Split(line, "\n")...)
-		} else {
-			r.AddSpans(reply.Detail, words.WithMentions(line, a.Mentions[i])...)
+		default:
+			r.AddSpans(lineKind, words.WithMentions(line, a.Mentions[i])...)
 		}
 	}
 }

@@ -34,7 +34,7 @@ func about(kind alert.Kind) alert.Alert {
 }
 
 func TestADigestsHeadings(t *testing.T) {
-	want := []string{"headline: The week.", "heading: Fixes", "detail: a", "heading: Slower", "detail: b"}
+	want := []string{"headline: The week.", "heading: Fixes", "item: a", "heading: Slower", "item: b"}
 	for name, stored := range map[string]string{
 		"this release's": `{"details": ["Fixes", "a", "Slower", "b"], "headings": [0, 2]}`,
 		"an earlier one": `{"details": ["\u0001Fixes", "a", "\u0001Slower", "b"]}`,

@@ -22,6 +22,7 @@ const (
 	Heading  Kind = "heading"  // starts a part
 	Text     Kind = "text"
 	Detail   Kind = "detail" // belongs to the heading above it
+	Item     Kind = "item"   // one of a list under that heading
 	Code     Kind = "code"   // lines to copy, under that heading
 	Note     Kind = "note"   // small print
 	Tabular  Kind = "table"

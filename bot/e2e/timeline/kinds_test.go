@@ -157,7 +157,7 @@ func TestSuggestionsComeTogetherInWorkingHoursAndOnceAWeek(t *testing.T) {
 		r.Pass(7*day + hour)
 		r.WantHeard(rig.Ana, "-D mapreduce.job.reduces=4", "refunds took hjob's advice and finished 3m sooner", "1 suggestion for your jobs")
 		r.WantHeard(rig.Queue, "The week in this channel's queues", "2 suggestions", "The week in", "1 suggestion")
-		rig.Want(t, r.Heard(rig.Queue)[2].Visible(), "The fixes worth most\norders (7 runs): Use 4 reducers", "refunds (too-few-reducers): 18m saved")
+		rig.Want(t, r.Heard(rig.Queue)[2].Visible(), "The fixes worth most\n• orders (7 runs): Use 4 reducers", "refunds (too-few-reducers): 18m saved")
 	})
 }
 

@@ -81,7 +81,7 @@ func fits(blocks []slack.Block) bool {
 
 // room is how much of a reply is written.
 type room struct {
-	lists     bool // tables are lists, whose wrapped lines are indented, at some forty bytes a row
+	lists     bool // rows and items are in lists, which indent wrapped lines, at some forty bytes each
 	textBytes int  // of each text
 	rows      int  // of each table
 	blocks    int  // from the start

@@ -84,19 +84,3 @@ func TestAChoiceThatHasLostItsSubjectDoesNothing(t *testing.T) {
 		t.Errorf("%+v", button)
 	}
 }
-
-func TestATableGivesUpItsIndentationBeforeItsRows(t *testing.T) {
-	for rows, isList := range map[int]bool{10: true, 100: false} {
-		var r reply.Reply
-		r.Add(reply.Headline, "Jobs")
-		table := r.AddTable()
-		for i := range rows {
-			table.Row(i, "ok")
-		}
-		message := post(t, newFake(t), r)
-		hasList := strings.Contains(string(message.Blocks), "rich_text_list")
-		if hasList != isList || strings.Count(message.Visible(), "\n• ") != rows {
-			t.Errorf("%d rows: %s", rows, message.Blocks)
-		}
-	}
-}

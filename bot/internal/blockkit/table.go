@@ -13,10 +13,9 @@ import (
 func (w *writer) table(table *reply.Table) {
 	shown := table.Rows[:min(len(table.Rows), w.room.rows)]
 	major := min(len(shown), len(table.Rows)-table.Minor)
-	if w.room.lists {
-		w.list(shown[:major], table.Columns())
-	} else {
-		w.bulletedLines(shown[:major], table.Columns())
+	columns := table.Columns()
+	for _, row := range shown[:major] {
+		w.item(func() { w.row(row, columns) })
 	}
 	for _, row := range shown[major:] {
 		w.minorRow(row)
@@ -31,27 +30,35 @@ func (w *writer) table(table *reply.Table) {
 	}
 }
 
-func (w *writer) list(rows [][]reply.Span, columns []reply.Column) {
-	w.endSection()
-	var items []slack.RichTextElement
-	for _, row := range rows {
-		w.row(row, columns)
-		if len(w.section) > 0 {
-			items = append(items, slack.NewRichTextSection(w.section...))
-		}
-		w.section = nil
-	}
-	if len(items) > 0 {
-		w.rich = append(w.rich, slack.NewRichTextList(slack.RTEListBullet, 0, items...))
-	}
-}
-
-func (w *writer) bulletedLines(rows [][]reply.Span, columns []reply.Column) {
-	for _, row := range rows {
+// item adds what content writes to the list that the text ends in, or starts a list.
+func (w *writer) item(content func()) {
+	if !w.room.lists {
 		w.newLine()
 		w.text("• ", false)
-		w.row(row, columns)
+		content()
+		return
 	}
+	w.endSection()
+	content()
+	if len(w.section) == 0 {
+		return
+	}
+	list := w.lastList()
+	if list == nil {
+		list = slack.NewRichTextList(slack.RTEListBullet, 0)
+		w.rich = append(w.rich, list)
+	}
+	list.Elements = append(list.Elements, slack.NewRichTextSection(w.section...))
+	w.section = nil
+}
+
+// lastList returns nil unless the rich text ends in a list.
+func (w *writer) lastList() *slack.RichTextList {
+	if len(w.rich) == 0 {
+		return nil
+	}
+	last, _ := w.rich[len(w.rich)-1].(*slack.RichTextList)
+	return last
 }
 
 // row writes "first  second · title third", without the cells that are empty.

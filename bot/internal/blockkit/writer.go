@@ -51,6 +51,8 @@ func (w *writer) block(block reply.Block) {
 		w.heading(block)
 	case reply.Code:
 		w.code(block.Lines)
+	case reply.Item:
+		w.item(func() { w.spans(block.Spans, false) })
 	case reply.Tabular:
 		w.table(block.Table)
 	case reply.Picture:

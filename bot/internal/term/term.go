@@ -52,7 +52,7 @@ func (p *page) add(block reply.Block) {
 	switch block.Kind {
 	case reply.Headline, reply.Heading:
 		p.line("", bold, text)
-	case reply.Detail:
+	case reply.Detail, reply.Item:
 		p.line(indent, normal, text)
 	case reply.Note:
 		p.line("", faint, text)
