@@ -24,7 +24,7 @@ func TestWhenARetryIsStuckAgain(t *testing.T) {
 		"a buffer short of it":      {spells: []spell{stall, {1, 500, 1}, {4, 990, 1}}, retrying: true, again: true},
 		"a buffer past it":          {spells: []spell{stall, {1, 500, 1}, {4, 1010, 1}}, retrying: true, again: true},
 		"back between two samples":  {spells: []spell{stall, {4, 1000, 1}}, retrying: true, again: true},
-		"a fall over two samples":   {spells: []spell{stall, {1, 800, 1}, {1, 500, 2}, {4, 1000, 2}}, retrying: true, again: true},
+		"two falls":                 {spells: []spell{stall, {1, 800, 1}, {1, 500, 2}}, retrying: true},
 		"a pause on the way":        {spells: []spell{stall, {5, 500, 1}}, retrying: true},
 		"stopped on the way":        {spells: []spell{stall, {11, 500, 1}}, retrying: true, again: true},
 		"well past it":              {spells: []spell{stall, {1, 500, 1}, {20, 1200, 1}}},

@@ -13,7 +13,7 @@ func logsVerb() Verb {
 	return Verb{
 		Name:    "logs",
 		Usage:   "ID|URL|NAME",
-		Summary: "Show the telling part of a failed or stuck task's log",
+		Summary: "Show the relevant part of a failed or stuck task's log",
 		Group:   aboutJobs,
 		Flags: []Flag{
 			{Name: "lines", Value: "N", Help: "how many of each file's last lines; 40 by default"},

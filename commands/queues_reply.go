@@ -89,7 +89,7 @@ func queuesReply(c *call, list queueList) reply.Reply {
 		r.AddChart(charts.Week(only.Name, only.week, c.clock.Zone))
 	}
 	if comparesHours {
-		tip := words.Optional(len(list.queues) > 1, c.hint(" hjob queues QUEUE charts one's week."))
+		tip := words.Optional(len(list.queues) > 1, c.hint(" hjob queues QUEUE charts one queue's week."))
 		r.Addf(reply.Note, "Hours are in %s, over the last four weeks.%s", c.clock.Zone, tip)
 	} else {
 		r.Add(reply.Note, "There is too little data to compare hours: hjob serve needs to have watched for three days.")

@@ -23,7 +23,7 @@ func topVerb() Verb {
 	}
 	return Verb{
 		Name:    "top",
-		Summary: "Rank the running jobs by what they take",
+		Summary: "Rank the running jobs by the resources that they use",
 		Group:   aboutClusters,
 		Flags:   []Flag{byFlag, queueFlag, limitFlag, clusterFlag},
 		run:     top,

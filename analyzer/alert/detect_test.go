@@ -309,7 +309,7 @@ func TestAnInputAlertGivesTheExtremeThatWasPassed(t *testing.T) {
 		1000: {
 			"orders read next to no input.",
 			"It read 1 kB. It usually reads 1 GB, and the least so far was 500 MB.",
-			"Check that the job before it wrote its output.",
+			"Check that the upstream job wrote its output.",
 		},
 	}
 	for input, want := range cases {

@@ -371,7 +371,7 @@ func TestSomeoneWhoseJobJoinsLateIsToldOnce(t *testing.T) {
 	notes := d.CloseIncidents("prod", nil, &d.ledger, d.now)
 	wantEqual(t, "notes", fates(notes), "incident to U1; incident to U2")
 	wantEqual(t, "threads", []string{notes[0].Follows, notes[1].Follows}, []string{incident.Key, want.Key})
-	wantEqual(t, "headline", notes[0].Headline, "The trouble in root.etl is over, after 1h 1m.")
+	wantEqual(t, "headline", notes[0].Headline, "The incident in root.etl is over, after 1h 1m.")
 }
 
 func TestAnIncidentThatNobodyHeardOfReachesALateOwnerAndEnds(t *testing.T) {
@@ -411,7 +411,7 @@ func TestAnIncidentDoesNotEndAsItBegins(t *testing.T) {
 	wantEqual(t, "at once", fates(d.CloseIncidents("prod", nil, &d.ledger, noon)), "")
 	wantEqual(t, "on another cluster", fates(d.CloseIncidents("test", nil, &d.ledger, noon.Add(day))), "")
 	note := theOne(t, Incident, d.CloseIncidents("prod", nil, &d.ledger, noon.Add(-time.Hour)))
-	wantEqual(t, "after the clock went back", note.Headline, "The trouble in root.etl is over, after 0s.")
+	wantEqual(t, "after the clock went back", note.Headline, "The incident in root.etl is over, after 0s.")
 }
 
 func TestAnIncidentKnowsItsJobsAfterTheClockHasJumped(t *testing.T) {

@@ -63,5 +63,5 @@ func affectedJobs(jobs []*analyzer.Job) string {
 func incidentOverHeadline(incident Alert, now time.Time) string {
 	place := cmp.Or(incident.Scope.Host, incident.Queue, incident.Cluster)
 	lasted := max(now.Sub(incident.At), 0)
-	return fmt.Sprintf("The trouble in %s is over, after %s.", place, units.Duration(lasted))
+	return fmt.Sprintf("The incident in %s is over, after %s.", place, units.Duration(lasted))
 }

@@ -21,7 +21,7 @@ func inputChange(e *evidence) (baseline.InputChange, bool) {
 func inputChangedAlert(e *evidence, change baseline.InputChange) Candidate {
 	news := "read next to no input"
 	extreme := "least"
-	action := "Check that the job before it wrote its output."
+	action := "Check that the upstream job wrote its output."
 	if change.Grew {
 		news = "has read far more input than ever"
 		extreme = "most"

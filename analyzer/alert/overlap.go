@@ -52,7 +52,7 @@ func Overlapping(live []*analyzer.Job, now time.Time) []Candidate {
 func overlapAlert(job, first *analyzer.Job, now time.Time) Candidate {
 	c := newCandidate(Overlap, job, now, "is running twice")
 	c.Details = []string{fmt.Sprintf("%s started while %s was still running.", job.DisplayID(), first.DisplayID())}
-	c.Action = "If the first was given up on, kill it: both may write the same output."
+	c.Action = "If the scheduler has given up on the first run, kill that run: both may write the same output."
 	c.Lines = []string{"yarn application -kill " + first.ID.Application()}
 	return c
 }

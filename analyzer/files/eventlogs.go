@@ -167,7 +167,7 @@ func watchedLog(log sparklog.Source, watch watcher) sparklog.Source {
 
 const zipMagic = "PK\x03\x04"
 
-var errOtherZip = errors.New("this is a zip archive or a spreadsheet, with no event log of Spark's; " +
+var errOtherZip = errors.New("this is a zip archive or a spreadsheet, with no Spark event log; " +
 	"unpack it, or save the sheet as CSV")
 
 func isZip(head []byte) bool { return bytes.HasPrefix(head, []byte(zipMagic)) }

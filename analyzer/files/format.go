@@ -47,7 +47,7 @@ func init() {
 		mistake("\xfd7zXZ", "compressed with xz", "unpack it first"),
 		mistake("\x89PNG", "a picture", "copy the job's output as text"),
 		mistake("\xff\xd8\xff", "a picture", "copy the job's output as text"),
-		mistake("crc\x00", "a checksum of Hadoop's", "name the .jhist file or event log beside it"),
+		mistake("crc\x00", "a Hadoop checksum file", "name the .jhist file or event log beside it"),
 		{starts: isBlank, refusal: errEmpty},
 
 		{starts: jhist.Is, read: readHistory, limit: historyLimit, importable: true},

@@ -14,8 +14,8 @@ import (
 
 var (
 	errNotImportable = errors.New(
-		"this is neither a history file nor a table with the columns job_id, name, start and duration_seconds, " +
-			"nor an event log of Spark's or Tez's history")
+		"this is neither a history file nor a table with the columns job_id, name, start and duration_seconds, nor a " +
+			"Spark event log or Tez history file")
 	errUnfinished = errors.New("this history file ends before its job does; copy it again once the job has finished")
 	errNoEnd      = errors.New("this event log has no end: its application still runs, or was killed")
 	errNoStart    = errors.New("this event log lacks its application's start; copy all of it, or all of its parts")
@@ -98,7 +98,8 @@ func whyIncomplete(job *analyzer.Job) error {
 	case job.Engine == analyzer.Spark && job.Start.IsZero():
 		return errNoStart
 	case job.Engine == analyzer.Tez && !job.State.Ended():
-		return fmt.Errorf("%s has no end here: it still runs, or its master died, or the file was cut", job.ID)
+		return fmt.Errorf("%s has no recorded end: it is still running, or its application master died, or the file is "+
+			"truncated", job.ID)
 	case job.Engine == analyzer.Tez && (job.Start.IsZero() || job.Finish.IsZero()):
 		return fmt.Errorf("the times of %s are missing; copy all of its history", job.ID)
 	case job.State.Ended():

@@ -195,7 +195,7 @@ func TestImportTakesEachFinishedDAG(t *testing.T) {
 	save(t, dir, "dag_data/"+tezDay+"dag_1798280455723_0003_9_1", "")
 	dags, skipped := importedFrom(t, dir)
 	reasons := strings.Join(skipped, "\n")
-	for _, want := range []string{"_0003_7 has no end", "_8_1: this SequenceFile", "_9_1: this is empty"} {
+	for _, want := range []string{"_0003_7 has no recorded end", "_8_1: this SequenceFile", "_9_1: this is empty"} {
 		if !strings.Contains(reasons, want) || len(skipped) != 3 || len(dags) != 4 {
 			t.Errorf("got %v, and no %q in %q", dags, want, skipped)
 		}

@@ -119,7 +119,7 @@ var mapReduceTools = map[string]Tool{
 		Keys: map[string]Handling{
 			reducesKey: {
 				Local:  true,
-				Caveat: "Set it on this step's GroupBy or CoGroup: with -D it would hold for every step.",
+				Caveat: "Set it on this step's GroupBy or CoGroup: with -D it would apply to every step.",
 			},
 		},
 	},

@@ -10,10 +10,10 @@ import (
 
 var badNode = Rule{
 	ID: "bad-node",
-	Doc: "Most of the job's slow or failed attempts ran on one host, and most of that host's attempts went badly. " +
-		"Only an admin can fix it.",
+	Doc: "Most of the job's slow or failed attempts ran on one host, and most attempts on that host were slow or " +
+		"failed. Only an admin can fix a bad node.",
 	Limits: []Limit{
-		{Name: "attempts", Value: 3.0, Doc: "fewest slow or failed attempts on the host"},
+		{Name: "attempts", Value: 3.0, Doc: "minimum number of slow or failed attempts on the host"},
 	},
 	engines: everyEngine,
 	refines: []string{timeSkew.ID},
@@ -45,7 +45,7 @@ func checkBadNode(in input) []advice {
 		summary: "the node " + worst.Host + " is slow or failing",
 		action:  "Ask the cluster's admins to check " + worst.Host,
 		evidence: fmt.Sprintf("Of the %s that hjob saw on that host, %d failed and %d took twice the median or more. "+
-			"On all other hosts, %d did either.",
+			"On all other hosts, %d failed or were that slow.",
 			units.Plural(worst.Attempts, "attempt"), worst.Failed, worst.Slow, badElsewhere),
 		gain:  in.lostToHost(worst.Host),
 		admin: true,

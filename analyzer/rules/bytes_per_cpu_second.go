@@ -11,8 +11,8 @@ import (
 
 var bytesPerCPUSecond = Rule{
 	ID: "bytes-per-cpu-second",
-	Doc: "The job reads and writes under 200 KiB for each second of CPU (indicators.bytes_per_cpu_second), " +
-		"so its time goes on computing. Tiny jobs do so too, so it is a warning only from ten CPU hours.",
+	Doc: "The job reads and writes under 200 KiB for each second of CPU (indicators.bytes_per_cpu_second), so it is " +
+		"CPU-bound. Tiny jobs look the same, so the finding is a warning only from ten CPU hours.",
 	engines:  everyEngine,
 	indicate: indicateBytesPerCPUSecond,
 	run:      adviseBytesPerCPUSecond,
@@ -43,7 +43,7 @@ func indicateBytesPerCPUSecond(in input) analyzer.Indicator {
 	if reason := in.rateMisleads(low); reason != "" {
 		return skipped("%s", reason)
 	}
-	detail := fmt.Sprintf("%s a CPU second, over %s of CPU", units.Memory(int64(rate)), units.Duration(millis(cpu)))
+	detail := fmt.Sprintf("%s per CPU second, over %s of CPU", units.Memory(int64(rate)), units.Duration(millis(cpu)))
 	return measured(low, int64(rate), limit, detail)
 }
 
@@ -74,7 +74,7 @@ func adviseBytesPerCPUSecond(in input) []advice {
 		severity = analyzer.Warning
 	}
 	return []advice{{
-		summary:  "it spends much CPU on little data",
+		summary:  "it uses a lot of CPU for little data",
 		action:   "Profile a task, and look for costly work on each record, such as parsing or regular expressions",
 		evidence: asEvidence(indicateBytesPerCPUSecond(in)),
 		severity: severity,

@@ -9,12 +9,12 @@ import (
 
 var combiner = Rule{
 	ID: "combiner",
-	Doc: "Maps send many rows for each key that a combiner could merge, " +
-		"or run a combiner that merges almost nothing. " +
-		"hjob cannot tell whether the reducer's work can be done in parts, so a missing one is only info.",
+	Doc: "Maps send many rows for each key that a combiner could merge, or run a combiner that merges almost nothing. " +
+		"hjob cannot tell whether the reducer's work can be done in parts, so a missing combiner is never more than " +
+		"info.",
 	Limits: []Limit{
-		{Name: "records", Value: 1e6, Doc: "least map output records"},
-		{Name: "kept", Value: 0.9, Doc: "share of its input above which a combiner is useless"},
+		{Name: "records", Value: 1e6, Doc: "minimum number of map output records"},
+		{Name: "kept", Value: 0.9, Doc: "a combiner that keeps more than this share of its input is useless"},
 	},
 	engines: mapReduceOnly,
 	run:     checkCombiner,
@@ -74,7 +74,7 @@ func uselessCombiner(in input, records float64) []advice {
 	}
 	a := advice{
 		summary: "its combiner merges almost nothing",
-		action:  "Take the combiner out",
+		action:  "Remove the combiner",
 		evidence: fmt.Sprintf("%s of the maps' %s still reached the reducers.",
 			units.Percent(kept), units.Plural(int64(records), "record")),
 		gain: in.saving(in.maps(), in.work(in.maps()), combiningShare),

@@ -9,10 +9,11 @@ import (
 )
 
 var containerReuse = Rule{
-	ID:  "container-reuse",
-	Doc: "Tez started a container and a JVM for each task, where earlier tasks' containers would have served.",
+	ID: "container-reuse",
+	Doc: "Tez started a container and a JVM for each task, although it could have reused the containers of earlier " +
+		"tasks.",
 	Limits: []Limit{
-		{Name: "tasks", Value: 4.0, Doc: "fewest tasks that could have had another's container"},
+		{Name: "tasks", Value: 4.0, Doc: "minimum number of tasks that could have reused a container"},
 	},
 	engines: tezOnly,
 	run:     checkContainerReuse,

@@ -13,7 +13,7 @@ import (
 var dataSkew = Rule{
 	ID: "data-skew",
 	Doc: "The slowest task got at least twice a typical task's bytes or records, and the job waited for it. " +
-		"One such task is enough.",
+		"A single skewed task is enough for a finding.",
 	Limits:  skewLimits,
 	engines: everyEngine,
 	run:     checkDataSkew,

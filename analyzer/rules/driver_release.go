@@ -17,18 +17,20 @@ func (in input) releaseExecutors(a *advice, pauses []pause, longest, duration ti
 	}
 	timeout := min(max(longest/6, shortestTimeout), usualTimeout).Round(time.Second)
 	released := scale(in.releasable(pauses, timeout), float64(in.Job.Pool.Most))
-	advised := in.turnOnDynamicAllocation(timeout)
+	var advised settings
 	var why string
 	if in.allocatesDynamically() {
 		// Each pause starts with the executors at hand, and some of that time is already given back.
 		waitedOut := scale(timeout, float64(len(pauses)*in.Job.Pool.Most))
 		released = min(released, in.Job.Pool.Held-in.heldInStages(duration)-waitedOut)
 		advised, why = in.unblockDynamicAllocation(timeout)
+	} else {
+		advised = in.turnOnDynamicAllocation(timeout)
 	}
 	if len(advised) == 0 || released < scale(timeout, float64(in.Job.Pool.Most)) {
 		return
 	}
-	a.action += "; until then, give idle executors back"
+	a.action += "; until then, release idle executors"
 	a.evidence += why
 	a.settings = advised
 	a.gain.containers = released
@@ -81,6 +83,6 @@ func (in input) unblockDynamicAllocation(timeout time.Duration) (advised setting
 		return advised, why
 	}
 	return settings{cachedTimeoutKey: whole(timeout.Seconds()) + "s"},
-		" Dynamic allocation kept its executors, as it does those with cached data. " +
-			"What they cached would be computed again, so keep this only if the job is no slower."
+		" Dynamic allocation kept its executors, as it does when they hold cached data. " +
+			"That data would have to be computed again, so keep this setting only if the job is no slower."
 }

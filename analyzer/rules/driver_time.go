@@ -12,12 +12,12 @@ import (
 
 var driverTime = Rule{
 	ID: "driver-time",
-	Doc: "For much of a Spark job's time no stage runs: the driver works or waits alone. " +
-		"hjob cannot see what it does then, so the gain is only the executor time that dynamic allocation would free. " +
-		"Shells, notebooks, servers and streams are left alone.",
+	Doc: "For much of a Spark job's time no stage runs, and only the driver is working or waiting. " +
+		"hjob cannot see what the driver does then, so the gain is only the executor time that dynamic allocation " +
+		"would free. Shells, notebooks, servers and streams are not checked.",
 	Limits: []Limit{
-		{Name: "share", Value: 0.4, Doc: "least of the run's time"},
-		{Name: "time", Value: units.Span(30 * time.Second), Doc: "least time"},
+		{Name: "share", Value: 0.4, Doc: "minimum share of the run in which no stage runs"},
+		{Name: "time", Value: units.Span(30 * time.Second), Doc: "minimum time in which no stage runs"},
 	},
 	engines: sparkOnly,
 	run:     checkDriverTime,
@@ -42,7 +42,7 @@ func checkDriverTime(in input) []advice {
 		return nil
 	}
 	a := advice{
-		summary:  "much of its time passes in the driver alone",
+		summary:  "it spends much of its time in the driver, with no stage running",
 		action:   "Find what the driver does between stages, and move that work into tasks",
 		evidence: fmt.Sprintf("No stage ran for %s of its %s.", units.Duration(alone), units.Duration(duration)),
 	}

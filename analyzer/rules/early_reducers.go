@@ -11,7 +11,7 @@ var earlyReducers = Rule{
 	ID:  "early-reducers",
 	Doc: "Reducers start long before the maps end, and hold containers while they wait.",
 	Limits: []Limit{
-		{Name: "time", Value: units.Span(30 * time.Second), Doc: "least idle time in the average reducer"},
+		{Name: "time", Value: units.Span(30 * time.Second), Doc: "minimum time that the average reducer sits idle"},
 	},
 	engines: mapReduceOnly,
 	run:     checkEarlyReducers,

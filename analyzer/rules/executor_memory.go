@@ -35,7 +35,7 @@ func checkOversizedExecutors(in input) []advice {
 	heap := in.heapForPeak()
 	a := advice{
 		summary: "its executors reserve memory that they never use",
-		evidence: fmt.Sprintf("The most heap that one was seen to use is %s, garbage included, of %s.",
+		evidence: fmt.Sprintf("The highest heap use seen in an executor is %s, garbage included, of %s.",
 			memory(pool.PeakHeap/mib), memory(current)),
 		topic: in.executorMemoryTopic(),
 	}
@@ -100,7 +100,7 @@ func checkExecutorsNearLimit(in input) []advice {
 	a := advice{
 		summary:  "its executors are close to being killed for memory",
 		action:   "Hold less in memory: the containers are as large as YARN allows",
-		evidence: fmt.Sprintf("One held %s, of %s.", memory(peak), memory(container)),
+		evidence: fmt.Sprintf("The peak was %s, of %s.", memory(peak), memory(container)),
 		topic:    in.executorMemoryTopic(),
 	}
 	weighNearLimit(&a, peak > float64(container))
@@ -109,7 +109,7 @@ func checkExecutorsNearLimit(in input) []advice {
 		if rounded := int64(roundMemory(float64(overhead))); target+rounded-overhead <= sizing.Largest(in.Job) {
 			overhead = rounded
 		}
-		a.action = fmt.Sprintf("Give executors %s beside their heap", memory(overhead))
+		a.action = fmt.Sprintf("Give executors %s of memory overhead", memory(overhead))
 		a.settings = settings{in.Job.Process(analyzer.Map).Overhead: whole(overhead)}
 	}
 	return []advice{a}

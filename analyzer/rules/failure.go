@@ -10,7 +10,8 @@ import (
 var failureRule = Rule{
 	ID: "failure",
 	Doc: "The job failed or was killed, or its attempts keep failing. " +
-		"It names the root cause rather than the last message, shows the line that proves it, and gives the fix.",
+		"The finding names the root cause rather than the last message, shows the line that proves it, and gives the " +
+		"fix.",
 	engines: everyEngine,
 	always:  true,
 	run: func(in input) []advice {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hjob-project/hjob/analyzer"
 	"github.com/hjob-project/hjob/analyzer/explain"
+	"github.com/hjob-project/hjob/analyzer/internal/failure"
 	"github.com/hjob-project/hjob/analyzer/internal/uptake"
 	"github.com/hjob-project/hjob/analyzer/units"
 )
@@ -54,6 +55,7 @@ func (in input) adviceThatFailed(f *analyzer.Failure) (*analyzer.Job, bool) {
 }
 
 func hasGrown(before, after analyzer.Settings) bool {
+	// A job that took the advice has at least 1.5 times its old limit. Rounding to containers can take a little off.
 	const clearly = 1.4
 	for key := range after {
 		if uptake.Number(after, key) >= clearly*uptake.Number(before, key) {
@@ -72,18 +74,6 @@ func sharesKey(a, b map[string]string) bool {
 	return false
 }
 
-const findWhatGrows = "Find what grows before you ask for more memory: a key with too many values, a cache, or a leak. " +
-	"If the work is simply large, split it among more tasks"
-
-// nextSteps says, by cause, what to do once more of the same has not helped.
-var nextSteps = map[string]string{
-	"heap":             findWhatGrows,
-	"container-memory": findWhatGrows,
-	"virtual-memory":   "Ask the admins to turn yarn.nodemanager.vmem-check-enabled off",
-	"am-memory":        "Give its master less to hold before you ask for more memory: fewer tasks, files or results",
-	"task-timeout":     "Find where the task hangs, from the end of its log, before you allow it longer",
-}
-
 // withdrawAdvice takes back settings that would only be more of what has been tried.
 func withdrawAdvice(f *analyzer.Failure, job, earlier *analyzer.Job) {
 	tried := "the setting was raised"
@@ -92,7 +82,7 @@ func withdrawAdvice(f *analyzer.Failure, job, earlier *analyzer.Job) {
 	}
 	f.Context = append(f.Context,
 		fmt.Sprintf("It failed in the same way as %s, although %s, as hjob advised.", earlier.DisplayID(), tried))
-	f.Action = cmp.Or(nextSteps[f.Cause], "Find what needs so much before you raise the setting again")
+	f.Action = failure.NextStep(f.Cause)
 	f.Settings = nil
 	f.Lines = nil
 }

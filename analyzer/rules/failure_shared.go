@@ -17,17 +17,6 @@ const (
 	oneInAtLeast = 100
 )
 
-// ownCauses read alike in any job that has them, and say nothing of the cluster: each job outgrew a limit of its
-// own, or its program gave up without saying why.
-var ownCauses = []string{
-	"heap", "container-memory", "virtual-memory", "am-memory", "driver-memory", "jvm-memory", "python-memory",
-	"shuffle-memory", "map-join-memory", "sort-buffer", "array-too-large", "stack-overflow", "kryo-buffer",
-	"result-too-large", "partition-too-large", "broadcast-too-large", "broadcast-timeout", "task-timeout",
-	"too-many-partitions", "too-many-files", "counter-limit", "not-serializable", "empty-input",
-	"streaming-exit", "launcher-exit", "driver-exit", "task-too-large", "code-too-large", "scheduler-timeout",
-	failure.Killed,
-}
-
 var (
 	// incidental is what differs between two reports of the very same error: ids, times, and who made the call.
 	incidental = regexp.MustCompile(`[a-z]+(_\w*\d+)+|\d{6,}|\d+:\d\d:\d\d\S*|(?i:call from) \S+`)
@@ -37,7 +26,7 @@ var (
 
 // sharedWith returns other people's jobs that have just met the same root error, if there are too many for chance.
 func (in input) sharedWith(f *analyzer.Failure) []*analyzer.Job {
-	if f.Signature == "" || slices.Contains(ownCauses, f.Cause) {
+	if f.Signature == "" || failure.IsJobsOwn(f.Cause) {
 		return nil
 	}
 	var alike []*analyzer.Job
@@ -97,7 +86,7 @@ func (in input) blameTheCluster(f *analyzer.Failure, alike []*analyzer.Job) {
 	}
 	isSitesOwn := slices.ContainsFunc(in.settings.Causes, func(cause Cause) bool { return cause.ID == f.Cause })
 	if !f.Admin && !isSitesOwn {
-		f.Action = "Have the cluster's admins look into the error, and run it again once its cause is mended"
+		f.Action = "Have the cluster's admins look into the error, and run the job again once that is fixed"
 	}
 	f.Admin = true
 	f.Settings = nil

@@ -11,13 +11,14 @@ import (
 
 var gc = Rule{
 	ID:  "gc",
-	Doc: "Tasks spend much of their time collecting garbage, which a larger heap makes rarer.",
+	Doc: "Tasks spend much of their time in garbage collection (GC). A larger heap makes that less frequent.",
 	Limits: []Limit{
-		{Name: "share", Value: 0.1, Doc: "garbage collection time over CPU time; for Spark and Tez, over the tasks' time"},
+		{Name: "share", Value: 0.1, Doc: "minimum garbage collection time, as a share of CPU time (for Spark and Tez, of " +
+			"task time)"},
 		{
 			Name:  "time",
 			Value: units.Span(5 * time.Second),
-			Doc:   "least garbage collection in the average task; for Spark and Tez, in the average JVM",
+			Doc:   "minimum garbage collection time in the average task (for Spark and Tez, in the average JVM)",
 		},
 	},
 	engines: everyEngine,

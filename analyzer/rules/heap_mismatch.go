@@ -9,12 +9,12 @@ import (
 
 var heapMismatch = Rule{
 	ID: "heap-mismatch",
-	Doc: "The heap does not suit its container. " +
-		"One that is too large lets the JVM outgrow the container and be killed; " +
-		"one that is too small leaves most of it unusable.",
+	Doc: "The heap size (-Xmx) does not fit the container size. " +
+		"A heap that is too large lets the JVM outgrow the container and be killed. " +
+		"A heap that is too small leaves most of the container unusable.",
 	Limits: []Limit{
-		{Name: "high", Value: 0.9, Doc: "heap over container above which the JVM has no room of its own"},
-		{Name: "low", Value: 0.4, Doc: "heap over container below which a container of 2 GiB or more is wasted"},
+		{Name: "high", Value: 0.9, Doc: "a heap above this share of its container leaves the JVM no overhead"},
+		{Name: "low", Value: 0.4, Doc: "a heap below this share of its container wastes a container of 2 GiB or more"},
 	},
 	engines: everyEngine,
 	run:     eachStage(checkHeapMismatch),

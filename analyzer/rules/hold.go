@@ -50,7 +50,7 @@ func commitHold() *analyzer.Hold {
 	return &analyzer.Hold{
 		Kind:    analyzer.HoldCommit,
 		Summary: "its tasks are done and it is committing their output",
-		Action:  "Wait: moving many files is slow, above all on an object store",
+		Action:  "Wait: renaming many files is slow, especially on an object store",
 	}
 }
 
@@ -114,8 +114,7 @@ func (in input) computingHold(stage analyzer.Stage) *analyzer.Hold {
 	hold := &analyzer.Hold{
 		Kind:    analyzer.HoldComputing,
 		Summary: "it is computing without reading or writing",
-		Action: "Take a stack dump of a running task: " +
-			"look for a loop, a costly regular expression or garbage collection",
+		Action:  "Take a thread dump of a running task: look for a loop, a costly regular expression or garbage collection",
 	}
 	if !hasRunningTask(stage) {
 		return hold

@@ -12,6 +12,8 @@ import (
 // This file is about a stall that someone has already tried to end with a kill: of the attempt, or of the whole job.
 // Killing it once more is not advised.
 
+const waitForRetry = "Wait a few minutes, to see whether the retry gets past the place where the last attempt stopped"
+
 const findWhereItHangs = "Take a thread dump of the stuck task, and read the end of its log: " +
 	"look for a bad record, an endless loop or a call with no timeout"
 
@@ -28,12 +30,13 @@ func (in input) afterKill(hold *analyzer.Hold) *analyzer.Hold {
 	}
 	stage := in.stuckStage()
 	clock := in.Progress
+	sinceKill, wasKilled := in.unsampledKill(stage)
 	switch {
 	case clock.IsStuckAgain(in.stallLimit()) && !clock.IsAtSetback():
 		return in.stuckAgainHold(stage, in.retryOf(stage)+" has stopped too")
-	case clock.IsStuckAgain(in.stallLimit()), in.retryHangs(stage):
+	case clock.IsStuckAgain(in.stallLimit()), wasKilled && sinceKill >= in.stallLimit()/5:
 		return in.stuckAgainHold(stage, in.retryOf(stage)+" has stopped at the same place as the attempt before it")
-	case clock.IsRetrying(in.stallLimit()) && hold.Kind != analyzer.HoldFailing:
+	case wasKilled, clock.IsRetrying(in.stallLimit()) && hold.Kind != analyzer.HoldFailing:
 		return retryingHold()
 	case in.repeatsKilledRun():
 		return in.stuckAgainHold(stage, fmt.Sprintf("its last run (%s) was killed at the same place, with %d of %s done",
@@ -72,16 +75,16 @@ func killedAttempt(stage analyzer.Stage) (analyzer.Attempt, bool) {
 	return analyzer.Attempt{}, false
 }
 
-// retryHangs goes by the task's attempts, for a kill that the samples missed: one was killed well into this stall,
-// and the next has added nothing.
-func (in input) retryHangs(stage analyzer.Stage) bool {
+// unsampledKill finds, in the task's attempts, a kill that the samples missed. It reports how long ago an attempt
+// was killed, if that was well into this stall.
+func (in input) unsampledKill(stage analyzer.Stage) (time.Duration, bool) {
 	killed, isRetry := killedAttempt(stage)
 	if !isRetry || !in.isStalled() || in.Progress.IsRetrying(in.stallLimit()) || in.isCatchingUp() {
-		return false
+		return 0, false
 	}
 	sinceKill := in.Now.Sub(killed.Finish.Time())
 	hungBeforeKill := in.Progress.Quiet()-sinceKill >= in.stallLimit()*2/3
-	return hungBeforeKill && sinceKill >= in.stallLimit()/5
+	return sinceKill, hungBeforeKill
 }
 
 // isCatchingUp reports whether a job is known to be working its way back to its high.
@@ -124,7 +127,7 @@ func (in input) stuckAgainHold(stage analyzer.Stage, summary string) *analyzer.H
 
 func retryingHold() *analyzer.Hold {
 	hold := redoingHold()
-	hold.Action = "Wait a few minutes, to see whether the retry gets past the place where the stalled attempt stopped"
+	hold.Action = waitForRetry
 	return hold
 }
 

@@ -43,7 +43,7 @@ func (in input) stageHold(stage analyzer.Stage) *analyzer.Hold {
 	case stalled:
 		return &analyzer.Hold{
 			Kind:    analyzer.HoldOneTask,
-			Summary: fmt.Sprintf("stage %s (%s) does not move", stage.ID, stage.Name),
+			Summary: fmt.Sprintf("stage %s (%s) is making no progress", stage.ID, stage.Name),
 			Action:  "Look at that stage's running tasks in Spark's UI",
 		}
 	}
@@ -62,7 +62,7 @@ func addRetries(hold *analyzer.Hold, stage analyzer.Stage) {
 	hasOwnRemedy := hold.Kind == analyzer.HoldFailing || hold.Kind.Crowded()
 	if retries > 1 && !hasOwnRemedy {
 		hold.Action = "See in Spark's UI why that stage's earlier attempts failed: " +
-			"most often, lost executors took shuffled data with them"
+			"most often, shuffle output was lost with an executor"
 	}
 }
 

@@ -20,8 +20,9 @@ func (in input) queryHold() *analyzer.Hold {
 	case !runsTasks && unplanned >= 0 && stalled:
 		return &analyzer.Hold{
 			Kind:    analyzer.HoldOneTask,
-			Summary: "its master has yet to work out the splits of " + in.Job.Graph[unplanned].Name,
-			Action:  "Look at the master's log: listing many files or partitions is slow, above all on an object store",
+			Summary: "its application master is still computing the input splits of " + in.Job.Graph[unplanned].Name,
+			Action: "Look at the application master's log: listing many files or partitions is slow, especially on an " +
+				"object store",
 		}
 	case !runsTasks && unplanned >= 0:
 		return nil
@@ -55,7 +56,7 @@ func (in input) vertexHold(stage analyzer.Stage) *analyzer.Hold {
 	case stalled:
 		return &analyzer.Hold{
 			Kind:    analyzer.HoldOneTask,
-			Summary: stage.Name + " does not move",
+			Summary: stage.Name + " is making no progress",
 			Action:  "Look at the logs of its running tasks",
 		}
 	}

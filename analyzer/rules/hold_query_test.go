@@ -17,7 +17,7 @@ func TestWhatHoldsAQueryUp(t *testing.T) {
 		phase   analyzer.Phase
 		stalled string // in the hold; while it moves there is none
 	}{
-		{name: "splits", state: waits, stalled: "yet to work out the splits of Map 1"},
+		{name: "splits", state: waits, stalled: "still computing the input splits of Map 1"},
 		{
 			name:    "no room",
 			state:   waits,

@@ -12,11 +12,11 @@ import (
 var idleExecutors = Rule{
 	ID: "idle-executors",
 	Doc: "A Spark job holds executors that have nothing to do, and would take hardly longer with fewer. " +
-		"Shells, notebooks, servers and streams are idle by nature, and are left alone.",
+		"Shells, notebooks, servers and streams are idle by nature, and are not checked.",
 	Limits: []Limit{
-		{Name: "share", Value: 0.5, Doc: "most of the executors' time that tasks take, while a stage runs"},
-		{Name: "slowdown", Value: 0.05, Doc: "most that the run may grow, as a share of its time"},
-		{Name: "time", Value: units.Span(time.Minute), Doc: "least executor time to gain"},
+		{Name: "share", Value: 0.5, Doc: "maximum share of executor time that tasks use while a stage runs"},
+		{Name: "slowdown", Value: 0.05, Doc: "maximum slowdown from fewer executors, as a share of the run"},
+		{Name: "time", Value: units.Span(time.Minute), Doc: "minimum saving in executor time"},
 	},
 	engines: sparkOnly,
 	run:     checkIdleExecutors,

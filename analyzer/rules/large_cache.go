@@ -11,7 +11,8 @@ var largeCache = Rule{
 	ID:  "large-cache",
 	Doc: "The distributed cache is large. Each node copies all of it before it starts the job's first task.",
 	Limits: []Limit{
-		{Name: "bytes", Value: units.Size(500e6), Doc: "the largest file or archive; or twice this in all"},
+		{Name: "bytes", Value: units.Size(500e6), Doc: "minimum size of the largest file or archive; " +
+			"twice this in total also counts"},
 	},
 	engines: mapReduceOnly,
 	run:     checkLargeCache,

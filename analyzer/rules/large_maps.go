@@ -12,14 +12,15 @@ import (
 var largeMaps = Rule{
 	ID: "large-maps",
 	Doc: "Each map has so much to do that smaller splits would end the job sooner. " +
-		"It also undoes a split.minsize that made them large. It stays quiet when the maps already wait for room.",
+		"The advice also undoes a split.minsize that made the splits large. " +
+		"There is no finding when the maps already wait for containers.",
 	Limits: []Limit{
-		{Name: "bytes", Value: units.Size(1 << 30), Doc: "input for each map"},
-		{Name: "time", Value: units.Span(15 * time.Minute), Doc: "or the average map's time"},
+		{Name: "bytes", Value: units.Size(1 << 30), Doc: "a map is large above this much input"},
+		{Name: "time", Value: units.Span(15 * time.Minute), Doc: "or when the average map runs longer than this"},
 		{
 			Name:  "lone_time",
 			Value: units.Span(time.Minute),
-			Doc:   "or that time, with only one or two maps; for Tez, a third of it",
+			Doc:   "the same time limit for a job with only one or two maps; Tez uses a third of it",
 		},
 	},
 	engines: mapReduceAndTez,

@@ -44,7 +44,7 @@ func adviseLongRunning(in input) []advice {
 		severity: analyzer.Warning,
 	}
 	if in.Job.Series.LongLived() {
-		a.action = "Nothing, if it is meant to keep running"
+		a.action = "No action is needed, if it is meant to keep running"
 		a.severity = analyzer.Info
 	}
 	return []advice{a}

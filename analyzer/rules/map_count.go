@@ -90,7 +90,7 @@ func (in input) remedyToolSkew(a *advice) {
 	case in.usesDatabase():
 		a.action = "Even out the exported files, and do not gzip them: Sqoop cuts its splits by their size"
 	default:
-		a.action = "Let idle maps take over files; if one file is the trouble, " + copyInChunks
+		a.action = "Let idle maps take over files; if one large file is the cause, " + copyInChunks
 		a.lines = []string{"-strategy dynamic"}
 	}
 }

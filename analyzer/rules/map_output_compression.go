@@ -13,7 +13,7 @@ var mapOutputCompression = Rule{
 	Doc: "A large shuffle is not compressed, or uses a slow codec. " +
 		"Only the job itself reads map output, so a fast codec is safe.",
 	Limits: []Limit{
-		{Name: "bytes", Value: units.Size(256e6), Doc: "least map output"},
+		{Name: "bytes", Value: units.Size(256e6), Doc: "minimum size of the map output"},
 	},
 	engines: mapReduceOnly,
 	run:     checkMapOutputCompression,
@@ -47,7 +47,7 @@ func checkMapOutputCompression(in input) []advice {
 	switch {
 	case uncompressed && written >= in.limit("bytes"):
 		a.summary = "its shuffle is not compressed"
-		a.evidence = fmt.Sprintf("Maps sent %s to the reducers as it was.", bytes(written))
+		a.evidence = fmt.Sprintf("Maps sent %s to the reducers uncompressed.", bytes(written))
 		// Compressed, about half as many bytes cross the disk and the network.
 		a.gain = in.saving(in.reducers(), atRate(written/2, transferMiBPerSecond), mostShare)
 	case slowlyCompressed && raw >= in.limit("bytes"):

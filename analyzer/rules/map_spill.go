@@ -14,9 +14,9 @@ const respillMiBPerSecond = 80
 
 var mapSpill = Rule{
 	ID:  "map-spill",
-	Doc: "Maps wrote their output to disk more than once because it did not fit the sort buffer.",
+	Doc: "Maps spilled their output to disk more than once because it did not fit the sort buffer.",
 	Limits: []Limit{
-		{Name: "ratio", Value: 1.5, Doc: "records spilled for each record that the maps emit"},
+		{Name: "ratio", Value: 1.5, Doc: "minimum number of records spilled per map output record"},
 	},
 	engines: mapReduceAndTez,
 	run:     orOnTez(checkMapSpill, bestVertex(checkVertexSpill)),

@@ -10,9 +10,9 @@ import (
 var memoryNearLimit = Rule{
 	ID: "memory-near-limit",
 	Doc: "A task or an executor nearly filled its container. " +
-		"YARN kills one that goes over, so a little more input would fail the job.",
+		"YARN kills a container that goes over its limit, so a little more input would fail the job.",
 	Limits: []Limit{
-		{Name: "share", Value: 0.95, Doc: "peak memory over the container's size"},
+		{Name: "share", Value: 0.95, Doc: "minimum peak memory, as a share of the container"},
 	},
 	engines: everyEngine,
 	run:     eachContainer(checkMemoryNearLimit, checkExecutorsNearLimit),
@@ -31,9 +31,10 @@ func checkMemoryNearLimit(in input, stage analyzer.Stage) []advice {
 		return nil
 	}
 	a := advice{
-		summary:  fmt.Sprintf("its %ss are close to being killed for memory", stage.Noun),
-		action:   "Hold less in memory: by the job's copy of its settings, the containers are as large as YARN allows",
-		evidence: fmt.Sprintf("One held %s, of %s.", memory(peak), memory(container)),
+		summary: fmt.Sprintf("its %ss are close to being killed for memory", stage.Noun),
+		action: "Hold less in memory: according to the job's configuration, the containers are already as large as " +
+			"YARN allows",
+		evidence: fmt.Sprintf("The peak was %s, of %s.", memory(peak), memory(container)),
 		topic:    in.memoryTopic(stage),
 	}
 	weighNearLimit(&a, peak > farOver*float64(container))

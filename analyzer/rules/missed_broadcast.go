@@ -11,11 +11,11 @@ import (
 
 var missedBroadcast = Rule{
 	ID: "missed-broadcast",
-	Doc: "A join shuffled a large table to meet a small one that could have been sent to every executor. " +
-		"A threshold is given only if it would make the planner do that; otherwise it takes a hint.",
+	Doc: "A join shuffled a large table, although the other table was small enough to broadcast. " +
+		"The advice is a broadcast threshold if that would make the planner broadcast it, and otherwise a hint.",
 	Limits: []Limit{
-		{Name: "bytes", Value: units.Size(200e6), Doc: "most for the small side, before compression"},
-		{Name: "ratio", Value: 5.0, Doc: "least for the large side's size over the small side's"},
+		{Name: "bytes", Value: units.Size(200e6), Doc: "maximum size of the join's small side, before compression"},
+		{Name: "ratio", Value: 5.0, Doc: "minimum ratio of the large side's size to the small side's"},
 	},
 	engines: sparkOnly,
 	run:     bestOperator(analyzer.JoinOperator, checkMissedBroadcast),
@@ -49,7 +49,8 @@ func checkMissedBroadcast(in input, join analyzer.Operator, stage analyzer.Stage
 		return nil
 	}
 	a := advice{
-		summary: fmt.Sprintf("a join %s shuffles %s to meet %s", inStage(stage), bytes(float64(large.Bytes)), bytes(size)),
+		summary: fmt.Sprintf("a join %s shuffles %s to join "+
+			"it with only %s", inStage(stage), bytes(float64(large.Bytes)), bytes(size)),
 		evidence: fmt.Sprintf("%s joined %s to %s. Sizes are before compression.",
 			join.Name, rowCount(large.Rows), rowCount(small.Rows)),
 		gain: in.broadcastGain(join, small, large, stage, shuffler),
@@ -61,7 +62,8 @@ func checkMissedBroadcast(in input, join analyzer.Operator, stage analyzer.Stage
 	const skewedFrom = 5
 	if stage.Bytes.Median > 0 && stage.Bytes.Max >= skewedFrom*stage.Bytes.Median {
 		a.summary = fmt.Sprintf("a skewed join %s gives one task far more data than the others", inStage(stage))
-		a.evidence += " A broadcast needs no shuffle, and so ends the skew; other advice on that adds nothing to its gain."
+		a.evidence += " A broadcast needs no shuffle, so it also removes the skew; " +
+			"other advice on the skew would gain nothing more."
 	}
 	in.addBroadcast(&a, small)
 	return []advice{a}

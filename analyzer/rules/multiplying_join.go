@@ -9,11 +9,11 @@ import (
 
 var multiplyingJoin = Rule{
 	ID: "multiplying-join",
-	Doc: "A join put out many times the rows that it was given, or had no key and compared every pair of rows. " +
-		"Often a key repeats on both sides, or a condition is missing. The gain holds only if that was not meant.",
+	Doc: "A join produced many times more rows than it read, or had no key and compared every pair of rows. " +
+		"Often a key repeats on both sides, or a condition is missing. The gain holds only if that was not intended.",
 	Limits: []Limit{
-		{Name: "rows", Value: 10e6, Doc: "fewest rows put out, or pairs compared"},
-		{Name: "ratio", Value: 5.0, Doc: "least for those over the rows of both sides"},
+		{Name: "rows", Value: 10e6, Doc: "minimum number of output rows, or of pairs compared"},
+		{Name: "ratio", Value: 5.0, Doc: "minimum ratio of that number to the input rows of both sides"},
 	},
 	engines: sparkOnly,
 	run:     bestOperator(analyzer.JoinOperator, checkMultiplyingJoin),
@@ -41,12 +41,12 @@ func checkMultiplyingJoin(in input, join analyzer.Operator, stage analyzer.Stage
 	case join.NoKeys && sidesAreKnown:
 		made = float64(left) * float64(right)
 		a.summary = fmt.Sprintf("a join %s compares every pair of rows", inStage(stage))
-		a.action = "Give the join an equality to match rows on"
-		a.evidence = fmt.Sprintf("%s compared %s with each of %s, and put out %s.",
+		a.action = "Give the join an equality condition"
+		a.evidence = fmt.Sprintf("%s compared %s with each of %s, and produced %s.",
 			join.Name, rowCount(left), units.Count(right), units.Count(join.Rows))
 	case join.NoKeys:
-		a.action = "Give the join an equality to match rows on"
-		a.evidence = fmt.Sprintf("%s has no key, and put out %s.", join.Name, rowCount(join.Rows))
+		a.action = "Give the join an equality condition"
+		a.evidence = fmt.Sprintf("%s has no key, and produced %s.", join.Name, rowCount(join.Rows))
 	case sidesAreKnown:
 		a.action = "Check the join's keys: add the missing one, or remove duplicates from one side first"
 		a.evidence = fmt.Sprintf("%s made %s out of %s and %s.",
@@ -63,7 +63,7 @@ func checkMultiplyingJoin(in input, join analyzer.Operator, stage analyzer.Stage
 	if !in.isNoticeable(a.gain) {
 		return nil
 	}
-	a.evidence += " If that is meant, there is nothing to gain."
+	a.evidence += " If that is intended, there is nothing to gain."
 	a.onlyInfo = !sidesAreKnown || made < seldomMeant*given
 	return []advice{a}
 }

@@ -213,7 +213,7 @@ var operatorCases = []struct {
 		rule: "missed-broadcast",
 		name: "skewed",
 		job:  planned{operators: joinOf(1e9, facts, lookup), skewed: true},
-		says: []string{"a skewed join in stage 1", "ends the skew"},
+		says: []string{"a skewed join in stage 1", "removes the skew"},
 	},
 	{
 		rule: "missed-broadcast",
@@ -240,7 +240,7 @@ var operatorCases = []struct {
 	},
 	{
 		rule: "missed-broadcast",
-		name: "the kept side of an outer join",
+		name: "the preserved side of an outer join",
 		job:  planned{operators: joinOf(1e9, side{Bytes: 30 * mib, Rows: 1e6, Source: mib}, facts)},
 	},
 	{

@@ -38,7 +38,7 @@ func (in input) waitOrKill() analyzer.Outlook {
 		return in.waitRatherThanKill("would only lose its place in the queue")
 	case held == analyzer.HoldStuckAgain:
 		return in.stuckAgainOutlook()
-	case held == analyzer.HoldRedoing && (in.isCatchingUp() || in.Progress.IsRetrying(in.stallLimit())):
+	case held == analyzer.HoldRedoing && (in.isCatchingUp() || in.hold.Action == waitForRetry):
 		return in.waitRatherThanKill("now would throw away a retry that may yet succeed")
 	case held == analyzer.HoldCommit:
 		return in.waitRatherThanKill("now would leave its output half moved")

@@ -11,9 +11,9 @@ import (
 var outputCompression = Rule{
 	ID: "output-compression",
 	Doc: "A large output is not compressed, or is text in files that the next job cannot split. " +
-		"Other jobs read these files, so it is never more than info.",
+		"Other jobs read these files, so the finding is never more than info.",
 	Limits: []Limit{
-		{Name: "bytes", Value: units.Size(10e9), Doc: "least output"},
+		{Name: "bytes", Value: units.Size(10e9), Doc: "minimum size of the output"},
 	},
 	engines: mapReduceOnly,
 	run:     checkOutputCompression,
@@ -89,8 +89,8 @@ func (in input) compressOutput(out output) advice {
 	bytesSaved := float64(out.bytes) / 2
 	a := advice{
 		summary:  "its output is not compressed",
-		action:   "Compress the output, if all its readers can take that",
-		evidence: fmt.Sprintf("It wrote %s as it was.", units.Bytes(out.bytes)),
+		action:   "Compress the output, if everything that reads it can read compressed files",
+		evidence: fmt.Sprintf("It wrote %s uncompressed.", units.Bytes(out.bytes)),
 		settings: settings{compressOutputKey: "true", outputCodecKey: snappy},
 		gain:     in.saving(out.writers, atRate(bytesSaved, writeMiBPerSecond), mostShare),
 		onlyInfo: true,

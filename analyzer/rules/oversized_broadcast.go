@@ -12,8 +12,8 @@ var oversizedBroadcast = Rule{
 	Doc: "A join broadcast a table so large that the driver or the executors may run out of memory, " +
 		"or that shuffling would have been quicker. Spark refuses to broadcast more than 8 GiB.",
 	Limits: []Limit{
-		{Name: "bytes", Value: units.Size(1e9), Doc: "least for the broadcast table, whatever the heap"},
-		{Name: "share", Value: 0.25, Doc: "or its least share of the driver's or an executor's heap"},
+		{Name: "bytes", Value: units.Size(1e9), Doc: "a broadcast table of this size is too large for any heap"},
+		{Name: "share", Value: 0.25, Doc: "so is one that takes this share of the driver's or an executor's heap"},
 	},
 	engines: sparkOnly,
 	run:     bestOperator(analyzer.BroadcastOperator, checkOversizedBroadcast),
@@ -62,14 +62,15 @@ func (in input) addNoBroadcast(a *advice, table analyzer.Operator) {
 	isOff := known && threshold < 0 && (!hasAdaptive || adaptive <= usualThreshold)
 	switch {
 	case table.NoKeys:
-		a.action = "Give the join an equality to match rows on: without one, Spark has to broadcast a side"
+		a.action = "Give the join an equality condition: without one, Spark has to broadcast a side"
 	case isOff:
 		a.action = "Remove the broadcast hint from that join"
 	case in.hasKey(adaptiveBroadcastKey) && in.Job.SettingIsOn("spark.sql.adaptive.enabled"):
-		a.action = "Broadcast by measured size alone, and remove any broadcast hint from that join"
+		a.action = "Let Spark broadcast only tables whose size it has measured, and remove any broadcast hint from that " +
+			"join"
 		a.settings = settings{broadcastKey: "-1", adaptiveBroadcastKey: whole(usualThreshold)}
 	default:
-		a.action = "Stop broadcasting by estimate, and keep broadcast hints only on small tables"
+		a.action = "Turn automatic broadcast joins off, and keep broadcast hints only on small tables"
 		a.settings = settings{broadcastKey: "-1"}
 	}
 }

@@ -15,9 +15,9 @@ var oversizedContainers = Rule{
 		"The gain is the share of container time that would be freed, " +
 		"and the time saved if tasks that ran in waves could then run together.",
 	Limits: []Limit{
-		{Name: "headroom", Value: 1.3, Doc: "memory to reserve for each byte of the peak"},
-		{Name: "share", Value: 0.6, Doc: "most that the new size may be of the old"},
-		{Name: "time", Value: units.Span(time.Minute), Doc: "least container time to gain"},
+		{Name: "headroom", Value: 1.3, Doc: "the advised size, as a multiple of peak memory"},
+		{Name: "share", Value: 0.6, Doc: "maximum advised size, as a share of the current size"},
+		{Name: "time", Value: units.Span(time.Minute), Doc: "minimum saving in container time"},
 	},
 	engines: everyEngine,
 	run:     orOnTez(eachContainer(checkOversizedContainers, checkOversizedExecutors), checkOversizedTezContainers),
@@ -46,9 +46,9 @@ func checkOversizedContainers(in input, stage analyzer.Stage) []advice {
 	if current, ok := in.Job.Heap(stage.Kind); ok {
 		heap = min(heap, current)
 	}
-	most := "The most that one was seen to hold"
+	most := "The highest memory use seen"
 	if exact {
-		most = "The most that one held"
+		most = "The peak memory use"
 	}
 	return []advice{{
 		summary:  fmt.Sprintf("its %s reserve memory that they never use", in.holders(stage)),

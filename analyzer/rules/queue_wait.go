@@ -12,10 +12,11 @@ import (
 
 var queueWait = Rule{
 	ID: "queue-wait",
-	Doc: "The job lost time waiting for its queue, before its start or for its first containers. " +
-		"Tuning the job would not help; another hour or queue may.",
+	Doc: "The job lost time waiting in its queue, before its start or for its first containers. " +
+		"Tuning the job would not help; another hour or queue may. " +
+		"A wait before the start is not part of the job's duration, and is reported beside it.",
 	Limits: []Limit{
-		{Name: "time", Value: units.Span(time.Minute), Doc: "least wait"},
+		{Name: "time", Value: units.Span(time.Minute), Doc: "minimum time spent waiting"},
 	},
 	engines: everyEngine,
 	run:     orOnTez(checkQueueWait, checkWaitOnTez),

@@ -42,7 +42,7 @@ func (in input) fitToTool(all []advice) []advice {
 		}
 		in.addCaveats(&a)
 		if in.reachesOthers(a.settings) && (mendsFailure || in.weigh(&a)) {
-			a.say(fmt.Sprintf("This holds for every job of the %s.", in.tool().Scope))
+			a.say(fmt.Sprintf("This setting applies to every job of the %s.", in.tool().Scope))
 		}
 		kept = append(kept, a)
 	}
@@ -86,10 +86,10 @@ func (in input) weigh(a *advice) bool {
 	switch {
 	case harm != "":
 		a.action = fmt.Sprintf("Run this step in a %s of its own, and there %s", scope, lowerFirst(a.action))
-		a.say(fmt.Sprintf("A setting would hold for the whole %s, and %s.", scope, harm))
+		a.say(fmt.Sprintf("A setting would apply to the whole %s, and %s.", scope, harm))
 	case in.lacksOthers() && in.couldHarmLargeJob(a.settings):
 		a.action += fmt.Sprintf(", if no other job of the %s would suffer", scope)
-		a.say(fmt.Sprintf("It takes %s, which would hold for the whole %s, and hjob does not have its other jobs.",
+		a.say(fmt.Sprintf("That needs %s, which would apply to the whole %s, and hjob has not seen its other jobs.",
 			strings.Join(slices.Sorted(maps.Keys(a.settings)), " and "), scope))
 	default:
 		return true

@@ -8,11 +8,11 @@ import (
 
 var reduceSpill = Rule{
 	ID: "reduce-spill",
-	Doc: "Reducers wrote their input to disk more than once, because they had more sorted runs than one merge takes. " +
-		"Writing it once is normal.",
+	Doc: "Reducers spilled their input to disk more than once, because they had more sorted runs than one merge " +
+		"takes. Writing it once is normal.",
 	Limits: []Limit{
-		{Name: "ratio", Value: 1.3, Doc: "records spilled for each record that the reducers read"},
-		{Name: "bytes", Value: units.Size(10e6), Doc: "least shuffle"},
+		{Name: "ratio", Value: 1.3, Doc: "minimum number of records spilled per reducer input record"},
+		{Name: "bytes", Value: units.Size(10e6), Doc: "minimum size of the shuffle"},
 	},
 	engines: mapReduceAndTez,
 	run:     orOnTez(checkReduceSpill, bestVertex(checkVertexMerge)),

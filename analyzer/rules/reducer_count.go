@@ -66,7 +66,8 @@ func whyNoSetting(estimate hiveEstimate) string {
 	if estimate.input == 0 {
 		return "Hive counts reducers by " + hiveBytesKey + ", but the size of this stage's input is not known."
 	}
-	return "Hive chose the number for other stages but not for this one, so the query fixes it, as buckets or a LIMIT do."
+	return "Hive chose the number for other stages but not for this one, so the query itself decides it, as with " +
+		"buckets or a LIMIT."
 }
 
 // hiveEstimate is how Hive works out a stage's reducers: one for so many bytes of its input files, up to a limit.

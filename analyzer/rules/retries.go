@@ -14,10 +14,10 @@ import (
 
 var retries = Rule{
 	ID: "retries",
-	Doc: "The job succeeded, but only after attempts failed or executors were lost. It names their cause. " +
+	Doc: "The job succeeded, but only after attempts failed or executors were lost. The finding names their cause. " +
 		"Four failures of one task end a job, so three are a warning.",
 	Limits: []Limit{
-		{Name: "attempts", Value: 1.0, Doc: "fewest failed attempts, lost executors and repeated stages"},
+		{Name: "attempts", Value: 1.0, Doc: "minimum number of failed attempts, lost executors and repeated stages"},
 	},
 	engines: everyEngine,
 	always:  true,

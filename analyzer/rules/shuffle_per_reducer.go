@@ -10,9 +10,8 @@ import (
 
 var shufflePerReducer = Rule{
 	ID: "shuffle-per-reducer",
-	Doc: "The average reducer fetches over 10 GB (indicators.shuffle_per_reducer), " +
-		"far more than it can sort in memory. " +
-		"For Spark and Tez it is the average task of the stage that fetches most for each.",
+	Doc: "The average reducer fetches over 10 GB (indicators.shuffle_per_reducer), far more than it can sort in " +
+		"memory. For Spark and Tez, the stage with the largest shuffle per task is checked.",
 	engines:  slices.Concat(mapReduceAndTez, sparkOnly),
 	indicate: indicateShufflePerReducer,
 	run:      orOnTez(adviseShufflePerReducer, adviseShufflePerVertexTask),

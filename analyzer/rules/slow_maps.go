@@ -10,11 +10,11 @@ import (
 
 var slowMaps = Rule{
 	ID: "slow-maps",
-	Doc: "Long maps read their input slowly. " +
-		"It says whether they compute or wait; how much a change to the code gains cannot be known.",
+	Doc: "Long maps read their input slowly. The finding says whether they are computing or waiting. " +
+		"hjob cannot estimate what a change to the code would gain.",
 	Limits: []Limit{
-		{Name: "rate", Value: units.Size(6 << 20), Doc: "input a second"},
-		{Name: "time", Value: units.Span(10 * time.Minute), Doc: "least time for the average map"},
+		{Name: "rate", Value: units.Size(6 << 20), Doc: "a map is slow below this much input per second"},
+		{Name: "time", Value: units.Span(10 * time.Minute), Doc: "minimum duration of the average map"},
 	},
 	engines: mapReduceOnly,
 	run:     checkSlowMaps,
@@ -29,7 +29,7 @@ func checkSlowMaps(in input) []advice {
 	if in.mean(maps) < in.timeLimit("time") || hardlyReads || rate >= in.limit("rate") {
 		return nil
 	}
-	action := "Take a few stack dumps of a running map to see where its time goes"
+	action := "Take a few thread dumps of a running map to see where its time goes"
 	evidence := fmt.Sprintf("The average map read %s a second for %s", bytes(rate), units.Duration(in.mean(maps)))
 	if use, ok := in.Job.StageUse(maps); ok {
 		evidence += ", using " + units.Percent(use.Cores) + " of a core"

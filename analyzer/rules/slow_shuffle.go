@@ -11,8 +11,8 @@ var slowShuffle = Rule{
 	ID:  "slow-shuffle",
 	Doc: "After the last map, reducers spend far longer fetching or merging than in their own code.",
 	Limits: []Limit{
-		{Name: "ratio", Value: 2.0, Doc: "fetch or merge time over the reduce code's time"},
-		{Name: "time", Value: units.Span(time.Minute), Doc: "least fetch or merge time in the average reducer"},
+		{Name: "ratio", Value: 2.0, Doc: "minimum ratio of fetch or merge time to time in the reduce code"},
+		{Name: "time", Value: units.Span(time.Minute), Doc: "minimum fetch or merge time in the average reducer"},
 	},
 	engines: mapReduceOnly,
 	run:     checkSlowShuffle,

@@ -10,9 +10,10 @@ import (
 
 var slowerThanHistory = Rule{
 	ID: "slower-than-history",
-	Doc: "The run is longer than the centre of its last 200 successful runs, " +
-		"and further from it than 95% of them were. It needs 100 runs (indicators.history_runs). " +
-		"One healthy run in twenty can be flagged, so alone it is never a warning: see slow-run.",
+	Doc: "The run is longer than the centre of its last 200 successful runs (their median, without the longest " +
+		"tenth), and further from that centre than 95% of them were. " +
+		"The indicator needs 100 runs (indicators.history_runs). " +
+		"It can flag one healthy run in twenty, so on its own it is never a warning: see slow-run.",
 	engines:  everyEngine,
 	indicate: indicateSlowerThanHistory,
 	run:      adviseSlowerThanHistory,

@@ -16,8 +16,8 @@ var smallFilesRead = Rule{
 	Doc: "A query read many small files, and opening them was much of its work. Merging the files helps most. " +
 		"Spark already packs them into tasks, so a setting is given only where it still made too many.",
 	Limits: []Limit{
-		{Name: "files", Value: 100.0, Doc: "fewest files"},
-		{Name: "bytes", Value: units.Size(3e6), Doc: "most for the average file"},
+		{Name: "files", Value: 100.0, Doc: "minimum number of files"},
+		{Name: "bytes", Value: units.Size(3e6), Doc: "maximum size of the average file"},
 	},
 	engines: sparkOnly,
 	run:     bestOperator(analyzer.ScanOperator, checkSmallFilesRead),

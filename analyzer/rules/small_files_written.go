@@ -13,8 +13,8 @@ var smallFilesWritten = Rule{
 	Doc: "A query wrote many small files. Each costs time to create and commit, " +
 		"and then slows every job that reads it.",
 	Limits: []Limit{
-		{Name: "files", Value: 100.0, Doc: "fewest files"},
-		{Name: "bytes", Value: units.Size(3e6), Doc: "most for the average file"},
+		{Name: "files", Value: 100.0, Doc: "minimum number of files"},
+		{Name: "bytes", Value: units.Size(3e6), Doc: "maximum size of the average file"},
 	},
 	engines: sparkOnly,
 	run:     bestOperator(analyzer.WriteOperator, checkSmallFilesWritten),

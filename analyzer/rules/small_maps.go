@@ -14,9 +14,9 @@ var smallMaps = Rule{
 	Doc: "Many maps each read so little that starting them is much of their cost. " +
 		"Larger splits help, unless the input is small files and its format cannot combine them.",
 	Limits: []Limit{
-		{Name: "tasks", Value: 10.0, Doc: "fewest maps"},
-		{Name: "time", Value: units.Span(time.Minute), Doc: "most time for the average map"},
-		{Name: "bytes", Value: units.Size(32e6), Doc: "most input for each map"},
+		{Name: "tasks", Value: 10.0, Doc: "minimum number of maps"},
+		{Name: "time", Value: units.Span(time.Minute), Doc: "maximum duration of the average map"},
+		{Name: "bytes", Value: units.Size(32e6), Doc: "maximum input per map"},
 	},
 	engines: mapReduceAndTez,
 	run:     orOnTez(checkSmallMaps, bestVertex(checkSmallSplitVertex)),
@@ -61,7 +61,7 @@ func (in input) addLargerSplits(a *advice, target int) {
 	case in.mapsByOption():
 		a.settings = settings{mapsKey: whole(target)}
 	case total == 0:
-		a.action = fmt.Sprintf("Change the job to make about %d splits", target)
+		a.action = "Change the job to make about " + units.Plural(int(target), "split")
 	case in.Job.Tool == analyzer.Pig:
 		a.settings = settings{"pig.splitCombination": "true", pigSplitKey: split}
 	case in.Job.Tool == analyzer.Hive:

@@ -11,9 +11,9 @@ var smallReducers = Rule{
 	ID:  "small-reducers",
 	Doc: "Many reducers each do so little that starting them is much of their cost, and each leaves a small file.",
 	Limits: []Limit{
-		{Name: "tasks", Value: 10.0, Doc: "fewest reducers"},
-		{Name: "time", Value: units.Span(time.Minute), Doc: "most time for the average reducer"},
-		{Name: "bytes", Value: units.Size(256e6), Doc: "most shuffle for each reducer"},
+		{Name: "tasks", Value: 10.0, Doc: "minimum number of reducers"},
+		{Name: "time", Value: units.Span(time.Minute), Doc: "maximum duration of the average reducer"},
+		{Name: "bytes", Value: units.Size(256e6), Doc: "maximum shuffle per reducer"},
 	},
 	engines: mapReduceAndTez,
 	run:     orOnTez(checkSmallReducers, bestVertex(checkSmallReducerVertex)),

@@ -83,7 +83,7 @@ func TestExecutorsNearTheirLimit(t *testing.T) {
 		},
 		"under its older name": {
 			run:   sparkRun{version: "2.2.0", stages: stages, peak: 4500},
-			says:  []string{"beside their heap"},
+			says:  []string{"of memory overhead"},
 			lines: []string{"yarn.executor.memoryOverhead=1536"},
 		},
 		"a heap full of garbage": {run: sparkRun{stages: stages, peakHeap: 4090}},
@@ -179,7 +179,7 @@ func TestDriverTime(t *testing.T) {
 		},
 		"a shuffle service that holds it for them": {
 			run:   sparkRun{stages: shuffling, conf: properties{shuffleServiceKey: "true"}},
-			says:  []string{"give idle executors back"},
+			says:  []string{"release idle executors"},
 			lines: []string{"dynamicAllocation.enabled=true", "dynamicAllocation.maxExecutors=4"},
 		},
 		"Spark 2, without that service": {

@@ -240,5 +240,5 @@ func (in input) whyNotSplit(stage analyzer.Stage) string {
 		return "Adaptive execution splits only partitions of over " + whole(factor) + " times the median."
 	}
 	return "Adaptive execution left it whole, as it does if a split needs another shuffle. " +
-		"It can never split the side of an outer join that may be missing."
+		"It can never split the nullable side of an outer join."
 }

@@ -9,11 +9,12 @@ import (
 )
 
 var speculation = Rule{
-	ID:  "speculation",
-	Doc: "Many attempts were started and then killed, most often spare copies that speculation ran to no purpose.",
+	ID: "speculation",
+	Doc: "Many attempts were started and then killed. Most often they are speculative copies of tasks, which gained " +
+		"nothing.",
 	Limits: []Limit{
-		{Name: "attempts", Value: 10.0, Doc: "fewest killed attempts"},
-		{Name: "share", Value: 0.1, Doc: "killed attempts over tasks"},
+		{Name: "attempts", Value: 10.0, Doc: "minimum number of killed attempts"},
+		{Name: "share", Value: 0.1, Doc: "minimum ratio of killed attempts to tasks"},
 	},
 	engines: mapReduceOnly,
 	run:     eachStage(checkSpeculation),

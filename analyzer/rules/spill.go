@@ -14,10 +14,10 @@ import (
 var spill = Rule{
 	ID: "spill",
 	Doc: "A Spark stage's tasks have more data than memory, so they write it to disk and read it again. " +
-		"A spill that only the largest tasks make is left to data-skew.",
+		"If only the largest tasks spill, data-skew reports that instead.",
 	Limits: []Limit{
-		{Name: "bytes", Value: units.Size(50e6), Doc: "least that a stage spills to disk"},
-		{Name: "share", Value: 0.02, Doc: "least that spilling is reckoned to take of all the job's task time"},
+		{Name: "bytes", Value: units.Size(50e6), Doc: "minimum size of a stage's spill to disk"},
+		{Name: "share", Value: 0.02, Doc: "minimum estimated cost of the spill, as a share of the job's task time"},
 	},
 	engines: sparkOnly,
 	refines: []string{shufflePerReducer.ID},

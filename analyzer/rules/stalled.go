@@ -20,9 +20,9 @@ const (
 
 var stalled = Rule{
 	ID: stalledID,
-	Doc: "A live job has read and written nothing, on local and distributed file systems, " +
-		"for 15 minutes (indicators.stalled). " +
-		"Only a new high restarts the clock, since a retried task reads the same bytes again. " +
+	Doc: "A live job has read and written nothing, on local and distributed file systems, for 15 minutes " +
+		"(indicators.stalled). Only a new high in the byte count restarts the clock, since a retried task reads the " +
+		"same bytes again. If the retry of a stalled task hangs too, the job is reported as stuck again. " +
 		"In Spark and Tez, records and finished tasks count too. " +
 		"An application with no active stage, or a session between queries, is idle and not stalled.",
 	engines:  everyEngine,

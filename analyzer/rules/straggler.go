@@ -14,8 +14,8 @@ import (
 const usualSkewRatio = 2.0
 
 var skewLimits = []Limit{
-	{Name: "ratio", Value: usualSkewRatio, Doc: "the slowest task's time over the median"},
-	{Name: "time", Value: units.Span(10 * time.Second), Doc: "least time that it adds to the job"},
+	{Name: "ratio", Value: usualSkewRatio, Doc: "minimum ratio of the slowest task's duration to the median"},
+	{Name: "time", Value: units.Span(10 * time.Second), Doc: "minimum time that the slowest task adds to the job"},
 }
 
 func straggles(stage analyzer.Stage, ratio float64) bool {

@@ -92,13 +92,13 @@ func (in input) sayReach(a *advice) {
 	switch {
 	case !in.onTez() || len(a.settings) == 0 || a.rule == failureRule.ID:
 	case sizing.NeedsNewSession(in.Job, a.settings):
-		a.say("Tez reads this only as a session starts, and it then holds for all of the session's queries.")
+		a.say("Tez reads this only as a session starts, and it then applies to all of the session's queries.")
 	case in.Job.Tool == analyzer.Hive:
-		a.say("This holds for every vertex, and for the session's later queries.")
+		a.say("This setting applies to every vertex, and for the session's later queries.")
 	case in.Job.Tool == analyzer.Pig:
-		a.say("This holds for every vertex of the script.")
+		a.say("This setting applies to every vertex of the script.")
 	default:
-		a.say("This holds for every vertex, unless the program sets its own.")
+		a.say("This setting applies to every vertex, unless the program sets its own.")
 	}
 }
 

@@ -93,7 +93,8 @@ func (in input) addRoomToSortOnTez(a *advice, vertex analyzer.Stage, outputEach 
 	a.settings = settings{key: whole(buffer)}
 	switch {
 	case hasRoom && buffer == int64(current):
-		a.say("Its session began with that size, so the query set a smaller one, or Tez shared it among several outputs.")
+		a.say("Its session already began with that size, so either the query set a smaller one, or Tez shared the buffer " +
+			"among several outputs.")
 		a.gain.mayBeNothing = true
 	case !heapKnown:
 		a.action += ", with a heap of at least " + memory(needed)
@@ -173,7 +174,7 @@ func checkOversizedTezContainers(in input) []advice {
 	return []advice{{
 		summary: "its Tez tasks reserve memory that they never use",
 		action:  "Give Tez tasks containers of " + memory(target),
-		evidence: fmt.Sprintf("The most that one was seen to hold is %s, of %s. The new size has room for its buffers.",
+		evidence: fmt.Sprintf("The highest memory use seen is %s, of %s. The new size has room for its buffers.",
 			memory(peak), memory(container)),
 		settings: sizing.Settings(in.Job, analyzer.Map, target, min(sizing.HeapFor(target), heap)),
 		gain:     saved,

@@ -96,7 +96,7 @@ func (in input) cappedPlan(vertex analyzer.Stage, target, most int) reducerPlan 
 		plan.how = "hjob does not have the size of its input, so it can only force the count."
 	} else if in.mayBeForced(vertex) {
 		plan.settings[reducesKey] = "-1"
-		plan.how += " The -1 lifts any forced count."
+		plan.how += " The value -1 cancels any forced number of reducers."
 	}
 	plan.count = func(other analyzer.Stage) int {
 		switch {
@@ -139,6 +139,7 @@ func (in input) measuredPlan(vertex analyzer.Stage, target int) reducerPlan {
 			}
 			return min(max(ceilDiv(dataOf(other), each), fewest), other.Total)
 		},
-		how: "A lower maximum would starve a larger vertex, so this has Tez size each by the data that it really gets.",
+		how: "A lower maximum would leave a larger vertex too few tasks, so this setting has Tez size each vertex by the " +
+			"data that it really gets.",
 	}
 }

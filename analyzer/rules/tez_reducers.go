@@ -112,7 +112,7 @@ func (in input) adviseReducers(a *advice, vertex analyzer.Stage, target int) {
 		}
 	}
 	a.action += ": gather statistics for its tables and their columns, or run that step as a query of its own"
-	a.say("A setting would bind the other vertices too, and cost them more than it gains.")
+	a.say("A setting would apply to the other vertices too, and cost them more than it gains.")
 	a.onlyInfo = true
 }
 

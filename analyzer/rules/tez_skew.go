@@ -48,7 +48,7 @@ func (in input) remedyInputSkew(a *advice, vertex analyzer.Stage) {
 	}).wall
 	if costToOthers > a.gain.wall/2 {
 		a.action = "Write the largest files that " + vertex.Name + " reads in smaller pieces"
-		a.say("Smaller splits would bind the other vertices too, and cost them more than they gain.")
+		a.say("Smaller splits would apply to the other vertices too, and cost them more than they gain.")
 		return
 	}
 	a.action = "Cap the size of a split; if the large files are gzip, write them smaller"
@@ -120,6 +120,6 @@ func (in input) adviseMapJoin(a *advice, join analyzer.Stage, sides []analyzer.S
 	a.gain = saved
 	a.action = "Make it a map join, which broadcasts the " + bytes(rows) + " of " + small.Name
 	a.settings = settings{"hive.auto.convert.join": "true", sizeKey: whole(max(needed, allowed))}
-	a.say("Hive goes by its estimate of that side, and cannot broadcast the kept side of an outer join.")
+	a.say("Hive goes by its estimate of that side, and cannot broadcast the preserved side of an outer join.")
 	a.gain.low = min(a.gain.low, 0)
 }

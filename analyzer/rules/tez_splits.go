@@ -79,7 +79,7 @@ func (in input) adviseGrouping(a *advice, vertex analyzer.Stage, target int, g g
 	a.gain = in.recounted(g.count)
 	if !keepsMostOf(a.gain, alone) {
 		a.action = fmt.Sprintf("Read the input of %s in a query of its own, with about %s", vertex.Name, taskCount(target))
-		a.say("A size for splits would bind the other vertices too, and cost them more than it gains.")
+		a.say("A split size would apply to the other vertices too, and cost them more than it gains.")
 		a.gain = alone
 		a.onlyInfo = true
 		return
@@ -130,8 +130,8 @@ func checkSmallSplitVertex(in input, vertex analyzer.Stage) (advice, bool) {
 	}
 	in.adviseGrouping(&a, vertex, target, larger)
 	if a.settings != nil && size <= in.currentGrouping().least && in.Job.Settings.Number(groupCountKey, 0) <= 0 {
-		a.say("This helps if the query had lowered the session's sizes; " +
-			"if not, its splits are in too many buckets or formats to be joined.")
+		a.say("This helps if the query had lowered the session's split sizes; " +
+			"if not, its splits are in too many buckets or formats to be grouped.")
 		a.gain.mayBeNothing = true
 	}
 	return a, in.worthTelling(a.gain)

@@ -10,11 +10,11 @@ import (
 var tooFewExecutors = Rule{
 	ID: "too-few-executors",
 	Doc: "A Spark job's tasks wait for cores, and twice the executors would end it much sooner at little more cost. " +
-		"Whether its queue has room is not known, so it is never more than info.",
+		"hjob does not know whether its queue has room, so the finding is never more than info.",
 	Limits: []Limit{
-		{Name: "share", Value: 0.25, Doc: "least of the run's time to gain"},
-		{Name: "cost", Value: 1.3, Doc: "most executor time, over what it takes now"},
-		{Name: "time", Value: units.Span(15 * time.Second), Doc: "least time to gain"},
+		{Name: "share", Value: 0.25, Doc: "minimum saving, as a share of the run"},
+		{Name: "cost", Value: 1.3, Doc: "maximum executor time afterwards, as a multiple of the current figure"},
+		{Name: "time", Value: units.Span(15 * time.Second), Doc: "minimum saving in wall time"},
 	},
 	engines: sparkOnly,
 	run:     checkTooFewExecutors,

@@ -15,8 +15,8 @@ var tooFewPartitions = Rule{
 	Doc: "A Spark stage has fewer tasks than its executors have cores, and they run for long. " +
 		"The advice names what decided their number: a setting, adaptive execution, the input's files or the code.",
 	Limits: []Limit{
-		{Name: "task_time", Value: units.Span(5 * time.Second), Doc: "least time of the average task"},
-		{Name: "time", Value: units.Span(10 * time.Second), Doc: "least time to gain"},
+		{Name: "task_time", Value: units.Span(5 * time.Second), Doc: "minimum duration of the average task"},
+		{Name: "time", Value: units.Span(10 * time.Second), Doc: "minimum saving in wall time"},
 	},
 	engines: sparkOnly,
 	run:     checkTooFewPartitions,

@@ -10,14 +10,14 @@ import (
 var tooFewReducers = Rule{
 	ID: "too-few-reducers",
 	Doc: "Each reducer has so much to do that more of them would end the job sooner. " +
-		"It stays quiet when the reducers already wait for room, or when one of them is the trouble.",
+		"There is no finding when the reducers already wait for containers, or when only one of them is slow.",
 	Limits: []Limit{
-		{Name: "bytes", Value: units.Size(2e9), Doc: "shuffle for each reducer"},
-		{Name: "time", Value: units.Span(15 * time.Minute), Doc: "or the average reducer's time"},
+		{Name: "bytes", Value: units.Size(2e9), Doc: "a reducer is overloaded above this much shuffle"},
+		{Name: "time", Value: units.Span(15 * time.Minute), Doc: "or when the average reducer runs longer than this"},
 		{
 			Name:  "lone_time",
 			Value: units.Span(time.Minute),
-			Doc:   "or that time, with only one or two reducers; for Tez, a third of it",
+			Doc:   "the same time limit for a job with only one or two reducers; Tez uses a third of it",
 		},
 	},
 	engines: mapReduceAndTez,

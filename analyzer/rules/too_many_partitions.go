@@ -13,13 +13,13 @@ import (
 
 var tooManyPartitions = Rule{
 	ID: "too-many-partitions",
-	Doc: "A Spark stage has many tasks with almost nothing to do, so its time goes on starting them. " +
-		"A lower number is advised only if it suits every stage that the setting binds.",
+	Doc: "A Spark stage has many tasks with almost nothing to do, so most of its time is spent starting them. " +
+		"A lower number is advised only if it suits every stage that the setting applies to.",
 	Limits: []Limit{
-		{Name: "tasks", Value: 200.0, Doc: "fewest tasks"},
-		{Name: "task_time", Value: units.Span(time.Second), Doc: "most time of the median task"},
-		{Name: "bytes", Value: units.Size(4e6), Doc: "most data for the average task"},
-		{Name: "time", Value: units.Span(5 * time.Second), Doc: "least time to gain"},
+		{Name: "tasks", Value: 200.0, Doc: "minimum number of tasks"},
+		{Name: "task_time", Value: units.Span(time.Second), Doc: "maximum duration of the median task"},
+		{Name: "bytes", Value: units.Size(4e6), Doc: "maximum data for the average task"},
+		{Name: "time", Value: units.Span(5 * time.Second), Doc: "minimum saving in wall time"},
 	},
 	engines: sparkOnly,
 	run:     checkTooManyPartitions,

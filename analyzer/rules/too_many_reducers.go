@@ -10,11 +10,10 @@ import (
 
 var tooManyReducers = Rule{
 	ID: "too-many-reducers",
-	Doc: "The job has more than 1,500 reducers (indicators.too_many_reducers), " +
-		"and going down to that saves more than it costs. " +
-		"Each reducer costs every map a disk seek, at 100 a second. " +
+	Doc: "The job has more than 1,500 reducers (indicators.too_many_reducers), and going down to 1,500 would save " +
+		"more time than it costs. Each reducer costs every map a disk seek, at 100 a second. " +
 		"Each byte that no longer fits a reducer's container is written and read again, at 100 MiB/s. " +
-		"For Tez it is the vertex with the most.",
+		"For Tez, the vertex with the most reducers is checked.",
 	engines:  mapReduceAndTez,
 	indicate: indicateTooManyReducers,
 	run:      orOnTez(adviseTooManyReducers, adviseTooManyVertexReducers),

@@ -204,7 +204,7 @@ func TestAdviceForEachTool(t *testing.T) {
 			rule:  "too-few-reducers",
 			spec:  spec{maps: someMaps, reduces: oneReducer, properties: with(hive3, properties{hiveBytesKey: "20000000000"})},
 			lines: "SET hive.exec.reducers.bytes.per.reducer=1400000000; SET mapreduce.job.reduces=-1;",
-			says:  "holds for every job of the query",
+			says:  "applies to every job of the query",
 		},
 		"a count that was set is lifted, and other stages keep Hive's sizing": {
 			rule:  "too-few-reducers",
@@ -216,7 +216,7 @@ func TestAdviceForEachTool(t *testing.T) {
 			rule:   "too-few-reducers",
 			spec:   spec{maps: someMaps, reduces: oneReducer, properties: hive3},
 			others: bigJoin,
-			says:   "the query fixes it",
+			says:   "the query itself decides it",
 		},
 		"Hive's limit on reducers": {
 			rule: "too-few-reducers",
@@ -251,7 +251,7 @@ func TestAdviceForEachTool(t *testing.T) {
 		"a small stage among unknown ones": {
 			rule: "small-reducers",
 			spec: spec{maps: someMaps, reduces: tinyReducers, properties: hive3},
-			says: "hjob does not have its other jobs",
+			says: "hjob has not seen its other jobs",
 		},
 		"a small stage beside a big join": {
 			rule:   "small-reducers",
@@ -280,7 +280,7 @@ func TestAdviceForEachTool(t *testing.T) {
 		"tiny splits could swamp an unknown stage": {
 			rule: "large-maps",
 			spec: spec{maps: oneSmallMap, properties: hive3},
-			says: "hjob does not have its other jobs",
+			says: "hjob has not seen its other jobs",
 		},
 		"combining small files does not lower the cap": {
 			rule: "small-maps",

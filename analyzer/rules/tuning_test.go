@@ -79,7 +79,7 @@ func tuningCases() []tuningCase {
 		{"output-compression", spec{maps: someMaps, overall: counters{"HDFS_BYTES_WRITTEN": 100 * gb}, properties: properties{"mapred.output.compress": "true", "mapred.output.compression.codec": "a.GzipCodec"}}, []string{"cannot be split"}},
 		{"combiner", spec{maps: someMaps, reduces: fewReducers, overall: counters{"MAP_OUTPUT_RECORDS": 9e7, "COMBINE_INPUT_RECORDS": 0, "REDUCE_INPUT_GROUPS": 500, "REDUCE_OUTPUT_RECORDS": 500}}, []string{"Add a combiner"}},
 		{"combiner", spec{maps: someMaps, reduces: fewReducers, overall: counters{"MAP_OUTPUT_RECORDS": 9e7, "COMBINE_INPUT_RECORDS": 0, "REDUCE_INPUT_GROUPS": 500, "REDUCE_OUTPUT_RECORDS": 9e7}}, nil},
-		{"combiner", spec{maps: someMaps, reduces: fewReducers, overall: counters{"MAP_OUTPUT_RECORDS": 9e7, "COMBINE_INPUT_RECORDS": 9e7, "REDUCE_INPUT_RECORDS": 88e6}}, []string{"Take the combiner out"}},
+		{"combiner", spec{maps: someMaps, reduces: fewReducers, overall: counters{"MAP_OUTPUT_RECORDS": 9e7, "COMBINE_INPUT_RECORDS": 9e7, "REDUCE_INPUT_RECORDS": 88e6}}, []string{"Remove the combiner"}},
 		{"slow-shuffle", shuffling(30*time.Minute, 0, 5*time.Minute), []string{"warning", "parallelcopies=20"}},
 		{"early-reducers", spec{maps: []group{{n: 400, time: 2 * time.Minute, work: someMaps[0].work}}, reduces: []group{{n: 20, time: time.Minute, work: work{Bytes: 300 * mb}}}, width: 20, change: func(j *analyzer.Job) {
 			for i := range j.Reduces.Tasks {

@@ -38,7 +38,7 @@ var (
 	errRefused    = errors.New("refused")
 	errRedirected = errors.New("redirected")
 	errTooLarge   = errors.New("too large")
-	errBudget     = errors.New("hjob has made all the requests that it allows itself for one job")
+	errBudget     = errors.New("hjob has reached its own limit on requests for one job")
 )
 
 type serverError struct {
@@ -173,7 +173,8 @@ func (s *server) statusError(resp *http.Response) error {
 		return s.fail(errGarbled, "has no such REST API (404). "+
 			"Check that this is the address of a %s, with no page's path after it.", s.role)
 	case mayPass:
-		return s.fail(errBroken, "failed with %s. Try again; if that goes on, see its log.", reply.words())
+		return s.fail(errBroken, "failed with %s. Try again; "+
+			"if that keeps happening, see that server's log.", reply.words())
 	}
 	return s.fail(errRefused, "refused the request with %s.", reply.words())
 }

@@ -15,7 +15,7 @@ import (
 
 // A diagnosis reads the logs of only a few containers. This file chooses them.
 
-var errNoContainer = &serverError{kind: ErrNotFound, message: "Hadoop names no container of it."}
+var errNoContainer = &serverError{kind: ErrNotFound, message: "Hadoop lists no container for this job."}
 
 // container is one whose logs may tell.
 type container struct {

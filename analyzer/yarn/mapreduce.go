@@ -73,7 +73,7 @@ func (c *Client) briefErrand(id analyzer.JobID, requests int) *errand {
 func (m mapReduce) record(ctx context.Context, c *Client, listed *analyzer.Job) (*analyzer.Job, error) {
 	if tasks := listed.Maps.Total + listed.Reduces.Total; tasks > maxRecordedTasks {
 		job := *listed
-		job.AddGap("With %s it was too large to open unasked, so there are no counters or tasks.",
+		job.AddGap("With %s it was too large for hjob serve to read in the background, so there are no counters or tasks.",
 			units.Plural(tasks, "task"))
 		return &job, nil
 	}

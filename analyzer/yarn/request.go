@@ -202,7 +202,8 @@ func (e *errand) decodeBody(s *server, source io.ReadCloser, decode decoder) err
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
 		return s.transportError(io.ErrUnexpectedEOF, e.timeout)
 	case errors.Is(err, errEmpty):
-		return s.fail(errBroken, "sent a reply with nothing in it. Try again; if that goes on, see its log.")
+		return s.fail(errBroken, "sent a reply with nothing in it. Try again; "+
+			"if that keeps happening, see that server's log.")
 	case errors.Is(err, jsonstream.ErrTooMuch):
 		return s.fail(errTooLarge, "sent a reply that holds more than hjob reads at once.")
 	case err != nil:

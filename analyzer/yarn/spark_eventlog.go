@@ -23,7 +23,7 @@ func (s sparkSource) eventLog(ctx context.Context, mostBytes int64) (*sparklog.L
 	// A zip is read from its end, and may be too large to hold in memory.
 	file, err := os.CreateTemp("", "hjob-eventlog-*.zip")
 	if err != nil {
-		return nil, fmt.Errorf("hjob has nowhere to put it: %w", err)
+		return nil, fmt.Errorf("hjob could not save it to a temporary file: %w", err)
 	}
 	// Its settings hold secrets. Without a name it goes when it is closed, even if hjob is killed.
 	_ = os.Remove(file.Name())
@@ -79,7 +79,7 @@ func (s sparkSource) download(ctx context.Context, to io.Writer, mostBytes int64
 	case body.failed != nil:
 		return 0, server.transportError(body.failed, e.timeout)
 	case err != nil:
-		return 0, failure(errRefused, "hjob has nowhere to put it: %v", err)
+		return 0, failure(errRefused, "hjob could not save it to a temporary file: %v", err)
 	}
 	return size, nil
 }

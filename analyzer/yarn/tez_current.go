@@ -76,8 +76,8 @@ func (e *errand) currentQuery(ctx context.Context, session *analyzer.Job, latest
 	f.find(ctx)
 	e.searches.put(session.ID, f.search)
 	if errors.Is(f.err, errBudget) && f.hasRunOne() {
-		return nil, failure(ErrNoUI, "hjob has yet to find which of the session's queries is the current one. "+
-			"Set timeline_server or read_logs for %s, so that it need not count them.", e.Name())
+		return nil, failure(ErrNoUI, "hjob has not yet found the session's current query. "+
+			"Set timeline_server or read_logs for %s, so that hjob does not have to try the queries one by one.", e.Name())
 	}
 	if errors.Is(f.err, errBudget) {
 		return nil, nil

@@ -25,7 +25,7 @@ func (e *errand) settleQuery(ctx context.Context, job, known *analyzer.Job) {
 	isForgotten := errors.Is(e.tez.sessionErr, ErrNotFound)
 	if job.State == "" || (job.State.Live() && isForgotten) {
 		job.State = ""
-		job.AddGap("Nothing says how it ended.")
+		job.AddGap("Neither Tez nor YARN recorded how it ended.")
 	}
 }
 

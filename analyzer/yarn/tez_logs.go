@@ -33,8 +33,9 @@ var (
 	historyFile = regexp.MustCompile(`^history\.txt\.appattempt_[\d_]+$`)
 
 	errNoHistoryFile = &serverError{
-		kind:    errNotConfigured,
-		message: "its master's logs hold no history, so Tez writes that elsewhere (tez.history.logging.service.class).",
+		kind: errNotConfigured,
+		message: "its application master's logs hold no history, so Tez must be writing it elsewhere " +
+			"(tez.history.logging.service.class).",
 	}
 )
 

@@ -55,9 +55,11 @@ func (e *errand) queryInLogs(ctx context.Context, id analyzer.JobID, mostBytes i
 	case log != nil:
 		return log, nil
 	case history.isCut():
-		return nil, failure(errUnlisted, "the history among its master's logs is long, and its end does not hold it.")
+		return nil, failure(errUnlisted, "the history in its application master's logs is long, and the query is not in "+
+			"the last part, which hjob reads.")
 	}
-	return nil, failure(errUnlisted, "the history among its master's logs does not hold it. Tez writes that in batches.")
+	return nil, failure(errUnlisted, "the history in its application master's logs does not have the query yet. "+
+		"Tez writes its history in batches.")
 }
 
 // readQuery returns a digested query from all that its sources have, or nil if none has it. Known is what a list
@@ -136,7 +138,7 @@ func (e *errand) askMaster(ctx context.Context, job *analyzer.Job) bool {
 	case errors.Is(err, ErrNotFound):
 		job.State = "" // the session has gone on to another
 	case err != nil:
-		job.AddGap("Its master could not be read: %v", err)
+		job.AddGap("Its application master could not be read: %v", err)
 	case job.State.Live():
 		master.checkRunningTasks(ctx, job)
 	}

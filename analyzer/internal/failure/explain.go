@@ -98,7 +98,7 @@ func whereToLook(best clue) string {
 	case best.figures != "":
 		return "Check " + best.figures + ", which the error names, and read what led to it in " + log
 	}
-	return "Start from the error's own words, and read what led to it in " + log
+	return "Start from the error message, and read what led to it in " + log
 }
 
 var killedBy = regexp.MustCompile(`(?:received from|killed by user) ([\w.@/-]*\w)`)

@@ -76,11 +76,12 @@ func (a advice) fixTimeout() {
 	}
 	current := cmp.Or(a.firstNumber(silentSeconds), a.firstNumber(silentMillis)/1000, configured)
 	seconds := max(growth*int64(current), usualSeconds)
-	a.Action = fmt.Sprintf("Allow %d minutes of silence, or report progress from the slow step; "+
-		"if a call hangs, give it a time-out", seconds/60)
+	a.Action = fmt.Sprintf("Raise the task timeout to %d minutes, or report progress from the slow step; "+
+		"if a call hangs, give it a timeout", seconds/60)
 	value := whole(seconds * 1000)
 	if timeout.InSeconds {
-		a.Action = fmt.Sprintf("Allow %d minutes of silence; if long garbage collection is behind it, give %ss more memory",
+		a.Action = fmt.Sprintf("Raise the timeout to %d minutes; if long garbage collection is behind it, give %ss more "+
+			"memory",
 			seconds/60, a.taskKeys().Noun)
 		value = whole(seconds) + "s"
 	}

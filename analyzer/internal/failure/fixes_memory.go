@@ -74,7 +74,7 @@ func (a advice) fixContainerMemory() {
 	if keys.Overhead != "" {
 		const fewest, shareOfContainer = 1024, 0.25
 		overhead := sizing.Granted(a.job, max(fewest, shareOfContainer*limit))
-		a.Action = fmt.Sprintf("Give %ss %s beside their heap, or more if they have that already",
+		a.Action = fmt.Sprintf("Give %ss %s of memory overhead, or more if they have that already",
 			keys.Noun, memory(overhead))
 		a.set(keys.Overhead, whole(overhead))
 		return
@@ -96,7 +96,7 @@ func (a advice) fixContainerMemory() {
 		return container, min(cmp.Or(heap, mostHeap), mostHeap)
 	})
 	if !canGrow {
-		a.Action += ". By the job's copy of its settings, YARN allows no larger ones, so also hold less in memory"
+		a.Action += ". According to the job's configuration, YARN allows no larger containers, so also hold less in memory"
 	}
 }
 
@@ -118,7 +118,7 @@ func (a advice) fixVirtualMemory() {
 	switch keys := a.taskKeys(); {
 	case keys.Overhead != "":
 		const usualOverhead = 512
-		a.Action = "Give " + keys.Noun + "s more memory beside their heap"
+		a.Action = "Give " + keys.Noun + "s more memory outside the heap"
 		had := max(a.sizeOf(keys).overhead, usualOverhead)
 		a.set(keys.Overhead, whole(max(container-old, usualOverhead)+had))
 	case keys.Container != "":
@@ -136,7 +136,7 @@ func (a advice) fixMasterVirtualMemory() {
 	case keys.Overhead != "":
 		const usualOverhead = 512
 		overhead := whole(container - old + max(a.sizeOf(keys).overhead, usualOverhead))
-		a.Action = "Give the " + keys.Noun + " more memory beside its heap"
+		a.Action = "Give the " + keys.Noun + " more memory outside the heap"
 		a.set(keys.Overhead, overhead)
 		if len(a.job.Settings) == 0 {
 			a.set(keys.ClientModeOverhead, overhead)
@@ -169,7 +169,8 @@ func (a advice) fixHeap() {
 	_, sizeIsKnown := a.job.Container(analyzer.Map)
 	switch {
 	case !canGrow:
-		a.Action = "Hold less in memory: by the job's copy of its settings, the containers are as large as YARN allows"
+		a.Action = "Hold less in memory: according to the job's configuration, the containers are already as large as " +
+			"YARN allows"
 		a.Settings = nil
 	case a.job.Profile().ReusesContainers && sizeIsKnown:
 		// Tez records only the settings that the session began with.

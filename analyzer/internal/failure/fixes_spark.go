@@ -80,7 +80,7 @@ func (a advice) doubleHeap(keys profile.Process, who, otherwise string) {
 		a.Action = "YARN allows no larger container, so " + otherwise
 		return
 	}
-	a.Action = fmt.Sprintf("Give %s a heap of %s in place of %s, or %s", who, memory(heap), memory(old), otherwise)
+	a.Action = fmt.Sprintf("Give %s a heap of %s instead of %s, or %s", who, memory(heap), memory(old), otherwise)
 }
 
 func (a advice) fixExecutorHeap() {
@@ -98,7 +98,7 @@ func (a advice) fixExecutorHeap() {
 func (a advice) fixDriverHeap() {
 	a.doubleHeap(a.job.Profile().Master, "the driver", "collect and broadcast less")
 	if len(a.Settings) > 0 {
-		a.Action += ". Set that where it is submitted: in the code it is too late"
+		a.Action += ". Set that when you submit the job: setting it in the code is too late"
 	}
 }
 
@@ -120,7 +120,7 @@ func (a advice) growOverhead(keys profile.Process, who string) {
 		a.Action = "YARN allows no larger container, so lower " + keys.Heap + " and raise " + keys.Overhead + " by as much"
 		return
 	}
-	a.Action = fmt.Sprintf("Give %s %s beside the heap, in place of %s", who, memory(overhead), memory(old.overhead))
+	a.Action = fmt.Sprintf("Give %s %s of memory overhead, instead of %s", who, memory(overhead), memory(old.overhead))
 	a.set(keys.Overhead, whole(overhead))
 }
 

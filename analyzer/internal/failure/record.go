@@ -100,7 +100,8 @@ var (
 	userCodeRecord = &record{
 		ID:      userCode,
 		Summary: "its code threw an exception",
-		Action:  "Check the line that threw it, in the job or a library that it ships, and the input that it was given",
+		Action: "Check the line that threw the exception, in the job's code or one of its libraries, and that line's " +
+			"input",
 	}
 	closingRecord = &record{
 		ID:      Unknown,

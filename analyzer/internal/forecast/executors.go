@@ -29,19 +29,19 @@ var executorDoubts = []doubt{
 		views:  []assumptions{{contention: -1}, {contention: 1}},
 	},
 	{
-		reason: "much of its tasks' time may be warm-up, which each executor pays",
+		reason: "much of its tasks' time may be JVM warm-up, which each new executor repeats",
 		views:  []assumptions{{warmUp: -1}, {warmUp: 1}},
 	},
 	{
-		reason: "much depends on how soon further executors come",
+		reason: "much depends on how soon the extra executors are granted",
 		views:  []assumptions{{arrival: -1}, {arrival: 1}},
 	},
 	{
-		reason: "slots stood empty while tasks waited, and the run does not show why",
+		reason: "cores were idle while tasks waited, and the run does not show why",
 		views:  []assumptions{{waits: -1}, {waits: 1}},
 	},
 	{
-		reason: "only its weightiest stages were kept",
+		reason: "only its longest stages were kept",
 		views:  []assumptions{{leftOut: -1}, {leftOut: 1}},
 	},
 }
@@ -68,7 +68,7 @@ func (r *Replay) WithExecutors(executors int) (Estimate, error) {
 	// Two runs of one job on one cluster differ by a share of their time, and by a few seconds at the start.
 	const rerunShare, rerunTime = 0.09, 2500 * time.Millisecond
 	addShare("", rerunShare)
-	addShare("the run is short, so a few seconds of chance weigh much", min(ratio(rerunTime, likely), 1))
+	addShare("the run is short, so a few seconds of random variation matter", min(ratio(rerunTime, likely), 1))
 	const startShare = 0.3
 	start := scale(r.waitForExecutors(), startShare)
 	doubts.add("much of the run is the wait for its executors, which varies", start, start)

@@ -12,7 +12,7 @@ import (
 
 var (
 	// ErrNoLogs is the error for a sound archive of other things.
-	ErrNoLogs = errors.New("this zip archive holds no event log of Spark's")
+	ErrNoLogs = errors.New("this zip archive holds no Spark event log")
 	// ErrBadArchive is the error for one that cannot be read.
 	ErrBadArchive = errors.New("this zip archive is cut or damaged; download it again")
 

@@ -123,7 +123,8 @@ func (a *application) addGaps(job *analyzer.Job, ran []*stage) {
 		job.AddGap("Only the first %d executors were counted.", maxExecutors)
 	}
 	if a.leftOut.count > 0 {
-		job.AddGap("The lightest %d of %d stages are only in the totals.", a.leftOut.count, a.leftOut.count+len(ran))
+		job.AddGap("The smallest %d of %d stages are "+
+			"counted only in the totals.", a.leftOut.count, a.leftOut.count+len(ran))
 	}
 
 	incomplete := 0

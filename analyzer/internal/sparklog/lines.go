@@ -17,7 +17,8 @@ const (
 	maxLineBytes = 512 << 20
 )
 
-var errLongLine = fmt.Errorf("this has a line of over %s; it is damaged, or no event log", units.Memory(maxLineBytes))
+var errLongLine = fmt.Errorf("this has a line of over %s; "+
+	"it is damaged, or is not an event log", units.Memory(maxLineBytes))
 
 // line is one event's text. It lasts until the next is read.
 type line struct {

@@ -18,9 +18,9 @@ const (
 )
 
 var (
-	errJunk = fmt.Errorf("this goes on for over %s, or %d lines, without an event of Spark's; "+
-		"it is damaged, or no event log", units.Memory(maxJunkBytes), maxJunkLines)
-	errBomb = fmt.Errorf("this unpacks to over %s that only repeats itself; it is damaged, or no event log",
+	errJunk = fmt.Errorf("this goes on for over %s, or %d lines, without a Spark event; "+
+		"it is damaged, or is not an event log", units.Memory(maxJunkBytes), maxJunkLines)
+	errBomb = fmt.Errorf("this unpacks to over %s that only repeats itself; it is damaged, or is not an event log",
 		units.Memory(maxStaleBytes))
 )
 
@@ -148,10 +148,10 @@ func (p *parser) finish() (*Log, error) {
 		job.AddGap("The event log is cut short; what comes before the cut was read.")
 	}
 	if p.damaged > 0 {
-		job.AddGap("hjob passed over %s of the event log.", units.Plural(int64(p.damaged), "damaged line"))
+		job.AddGap("hjob skipped %s of the event log.", units.Plural(int64(p.damaged), "damaged line"))
 	}
 	if p.foreign > 0 {
-		job.AddGap("hjob passed over %s of another maker than Spark, such as %s.",
+		job.AddGap("hjob skipped %s that did not come from Spark itself, such as %s.",
 			units.Plural(int64(p.foreign), "event"), p.foreignName)
 	}
 	if p.passedOver > 0 {

@@ -28,7 +28,7 @@ var (
 		"diagnose the application by its id instead", units.Memory(MaxBytes))
 
 	errEmpty         = errors.New("this event log is empty; check the command or copy that made it")
-	errNoEvents      = errors.New("this holds no event of Spark's that can be read; copy the event log again")
+	errNoEvents      = errors.New("this holds no readable Spark event; copy the event log again")
 	errNoApplication = errors.New("this event log ends before its application starts; copy it again later")
 )
 

@@ -176,7 +176,7 @@ func TestABombIsRefusedEarly(t *testing.T) {
 	const frameBytes = 1 << 20
 	pack := func(text string) string { return string(zstd.EncodeTo(nil, []byte(text))) }
 	sameEvent := `{"Event":"SparkListenerBlockUpdated","padding":"` + strings.Repeat("x", 4000) + "\"}\n"
-	fillers := map[string]string{" ": "without an event", "\n": "without an event", sameEvent: "repeats itself"}
+	fillers := map[string]string{" ": "without a Spark event", "\n": "without a Spark event", sameEvent: "repeats itself"}
 	for filler, refusal := range fillers {
 		frames := &endless{text: pack(strings.Repeat(filler, frameBytes/len(filler)))}
 		_, err := Read(io.MultiReader(strings.NewReader(pack(begin(nil).String())), frames))
@@ -196,7 +196,7 @@ func TestRefusals(t *testing.T) {
 		{input: "", words: "is empty"},
 		{input: " \n\n", words: "is empty"},
 		{input: gzipped(""), words: "is empty"},
-		{input: "hello\n", words: "no event of Spark's"},
+		{input: "hello\n", words: "no readable Spark event"},
 		{input: `{"Event":"SparkListenerLogStart"}`, words: "before its application starts"},
 		{input: hugeWindow, words: "over 128 MiB of memory"},
 		{input: corrupt("healthy.lz4"), words: "lz4 file is cut or damaged"},

@@ -158,7 +158,7 @@ func (s Source) Parse() (*Log, error) {
 	return p.finish()
 }
 
-var errOtherFile = errors.New("this is no event log of Spark's")
+var errOtherFile = errors.New("this is not a Spark event log")
 
 func (p *parser) readFile(file File) error {
 	content, err := file.Open()

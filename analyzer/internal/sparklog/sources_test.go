@@ -108,12 +108,12 @@ func TestArchivesThatAreRefused(t *testing.T) {
 	_ = w.Close()
 
 	refusals := map[string]string{
-		"a password":     locked.String(),
-		"cut or damaged": whole[:len(whole)/2],
-		"no event log":   archive(t, map[string]string{"sheet.xml": "<a/>"}),
-		"is empty":       archive(t, map[string]string{"application_1700000000000_0042": ""}),
-		"2 applications": archive(t, map[string]string{"a": log, "b": beginAs("local-1", "", nil).end()}),
-		"over 32 GiB":    huge.String(),
+		"a password":         locked.String(),
+		"cut or damaged":     whole[:len(whole)/2],
+		"no Spark event log": archive(t, map[string]string{"sheet.xml": "<a/>"}),
+		"is empty":           archive(t, map[string]string{"application_1700000000000_0042": ""}),
+		"2 applications":     archive(t, map[string]string{"a": log, "b": beginAs("local-1", "", nil).end()}),
+		"over 32 GiB":        huge.String(),
 	}
 	for words, zipped := range refusals {
 		_, err := unzip(zipped)

@@ -35,7 +35,7 @@ type Words struct {
 var words = map[Kind]Words{
 	Python: {
 		Doing:  "waiting on Python",
-		Action: "Look in the stage's Python code for a loop, or a call with no time-out: py-spy dump on that host shows it",
+		Action: "Look in the stage's Python code for a loop, or a call with no timeout: py-spy dump on that host shows it",
 	},
 	Lock: {
 		Doing:  "waiting for a lock",
@@ -55,11 +55,11 @@ var words = map[Kind]Words{
 	},
 	Database: {
 		Doing:  "waiting for a database",
-		Action: "Look for a slow query or a lock in that database, and give the connection a time-out",
+		Action: "Look for a slow query or a lock in that database, and give the connection a timeout",
 	},
 	Network: {
 		Doing:  "waiting on the network",
-		Action: "Check the service that the task calls, and give the call a time-out",
+		Action: "Check the service that the task calls, and give the call a timeout",
 	},
 	Sleeping: {
 		Doing:  "sleeping",

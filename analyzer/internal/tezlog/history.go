@@ -43,7 +43,7 @@ var (
 	ErrTooLarge = fmt.Errorf("this is over %s unpacked, the limit for a Tez history file; "+
 		"diagnose the query by its id instead", units.Memory(MaxBytes))
 
-	errLongRecord = fmt.Errorf("this has a record of over %s; it is damaged, or no Tez history",
+	errLongRecord = fmt.Errorf("this has a record of over %s; it is damaged, or is not a Tez history file",
 		units.Memory(maxRecordBytes))
 	errTooMany = fmt.Errorf("this holds more than hjob reads at once: %d sessions, %d DAGs, %d vertices or %s of "+
 		"settings and errors; split it", maxSessions, maxDAGs, maxVertices, units.Memory(maxTextBytes))
@@ -154,8 +154,8 @@ func (l *Log) CutShort() {
 		return
 	}
 	job.State = ""
-	job.AddGap("The history has no end of this DAG, so its result is unknown: "+
-		"it still runs, or its master died, or the file was cut.%s", whereItStops(job))
+	job.AddGap("The history has no end for this DAG, so its result is unknown: "+
+		"it is still running, or its application master died, or the file is truncated.%s", whereItStops(job))
 }
 
 // whereItStops names a task that was running, in a sentence with a space before it.

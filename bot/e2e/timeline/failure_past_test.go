@@ -68,7 +68,7 @@ func TestASecondFailureInAWeekIsAlertedAsItIsDiagnosed(t *testing.T) {
 		heard := r.Heard(rig.Ana)
 		rig.Want(t, heard[0].Visible(), "Since it last succeeded", "from -Xmx1024m to -Xmx800m", "=-Xmx1600m")
 		for _, said := range []string{heard[1].Visible(), r.Say(rig.Ana, rig.General, "diagnose orders").Visible()} {
-			rig.Want(t, said, cause, "as hjob advised", "Find what grows", "!3200")
+			rig.Want(t, said, cause, "as hjob advised", "find what is using it up", "!3200")
 		}
 	})
 }

@@ -49,7 +49,7 @@ func TestARetryThatReadsTheSameBytesIsNoProgress(t *testing.T) {
 		r.Pass(16 * minute)
 		r.WantHeard(rig.Ana)
 		r.Pass(hour)
-		r.WantHeard(rig.Ana, "it is redoing lost work: a task went silent for too long")
+		r.WantHeard(rig.Ana, "it is redoing lost work: a task timed out")
 	})
 }
 

@@ -42,7 +42,7 @@ func (c *sampleCount) add(err error) {
 
 // sight reports false if there were too few samples to tell.
 func (c *sampleCount) sight() (sight, bool) {
-	masters := sight{server: "application masters", loss: "Stalls cannot be found."}
+	masters := sight{server: "application masters", loss: "Until it is back, hjob cannot detect stalled jobs."}
 	if c.answered > 0 {
 		return masters, true
 	}

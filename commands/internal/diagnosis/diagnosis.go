@@ -95,8 +95,8 @@ func (c *Case) HideErrorText() {
 		c.Hold.LastLines = ""
 	}
 	if hadQuote {
-		c.Job.AddGap("The error's own words can hold the job's data, " +
-			"so only its owners and hjob's admins see them, in a private reply.")
+		c.Job.AddGap("The error text can hold the job's data, so only its owners and hjob's admins see it, in a private " +
+			"reply.")
 	}
 }
 

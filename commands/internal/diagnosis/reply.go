@@ -45,7 +45,7 @@ type writer struct {
 // Reply puts the verdict first, then what to do, then the evidence.
 func (c *Case) Reply(view View) reply.Reply {
 	w := &writer{Case: c, view: view, clock: words.Clock{Now: c.Now, Zone: view.Zone}}
-	verdict := c.verdict()
+	verdict := w.leadWithVerdict()
 	shown := w.shownFindings()
 
 	w.out.Add(reply.Headline, verdict.text)

@@ -74,6 +74,20 @@ func (c *Case) verdict() verdict {
 	return verdict{text: name + c.ofNothingFound() + "."}
 }
 
+// leadWithVerdict returns the verdict, and puts the finding that it states before the others, for this reply alone.
+func (w *writer) leadWithVerdict() verdict {
+	v := w.verdict()
+	if v.basis != onFinding || v.finding <= 0 {
+		return v
+	}
+	reordered := *w.Case
+	all := w.Findings
+	reordered.Findings = slices.Concat(all[v.finding:v.finding+1], all[:v.finding], all[v.finding+1:])
+	w.Case = &reordered
+	v.finding = 0
+	return v
+}
+
 // Each of these returns what follows the job's name in the verdict, or nothing.
 
 func (c *Case) ofFailure() string {

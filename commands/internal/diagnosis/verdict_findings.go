@@ -27,7 +27,7 @@ func (c *Case) ofWarnings() (said string, place int) {
 	case place > 0:
 		return c.ofWarning(c.Findings[place]) + waitBeside, place
 	case isLonger:
-		return c.tookLonger(over) + waitBeside, noFinding
+		return c.tookLonger(over) + c.allowance(over) + waitBeside, noFinding
 	}
 	return "started late: " + c.Findings[0].Summary, 0
 }
@@ -53,10 +53,16 @@ func (c *Case) ofMinorFindings() (said string, place int) {
 	if place < 0 {
 		place = c.largestOfMany()
 	}
-	if place < 0 {
-		return "", noFinding
+	if place >= 0 {
+		return "has nothing urgent, though " + c.Findings[place].Summary, place
 	}
-	return "has nothing urgent, though " + c.Findings[place].Summary, place
+	// An indicator can be flagged with no advice to give, as for a JVM that has only warmed up.
+	for _, indicator := range c.Indicators {
+		if indicator.Status == analyzer.Flagged {
+			return "has nothing urgent, though the " + indicator.ID + " indicator is flagged", noFinding
+		}
+	}
+	return "", noFinding
 }
 
 // isNotable reports whether a finding that is too small to be sent still keeps a job from being called healthy.
