@@ -36,7 +36,8 @@ func (c *call) follow(in intent.Intent) (Result, error) {
 		return c.followWish(in, base)
 	}
 	if len(in.Jobs) == 0 && !in.NeedsJob {
-		return c.runAs(base, leftOut(in.Unread))
+		leftOut := fmt.Sprintf("hjob knows no job, queue or user named %q, and left it out.", words.ShortName(in.LeftOut))
+		return c.runAs(base, words.Optional(in.LeftOut != "", leftOut))
 	}
 	found, err := c.resolve(in)
 	switch {
@@ -46,15 +47,6 @@ func (c *call) follow(in intent.Intent) (Result, error) {
 		return c.askWhich(found, base)
 	}
 	return c.runAs(base.about(found.choices[0].args...), found.reason)
-}
-
-// leftOut owns up to words that may have been meant to narrow an answer, such as a queue that hjob has not seen.
-func leftOut(unread []string) string {
-	const most = 2 // more are just talk
-	if len(unread) == 0 || len(unread) > most {
-		return ""
-	}
-	return fmt.Sprintf("%q meant nothing to hjob, and is left out.", words.ShortName(strings.Join(unread, " ")))
 }
 
 // flagsFor puts the flags that were typed over those that the words imply.

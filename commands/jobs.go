@@ -144,12 +144,10 @@ func isEmpty(db *store.Store) bool {
 func jobsReply(c *call, list jobList, listed []*analyzer.Job) reply.Reply {
 	var r reply.Reply
 	switch {
+	case len(listed) == 0 && list.state.isHealth():
+		r.Addf(reply.Headline, "No running job%s is known to be %s.", list.filter.whose, list.state)
 	case len(listed) == 0:
 		r.Addf(reply.Headline, "There are no %s jobs%s.", cmp.Or(list.state, "running or recent"), list.filter.whose)
-		if list.filter.onlyOwn {
-			r.Add(reply.Text, c.hint("hjob claim NAME makes a job yours, and hjob jobs --all lists everyone's."))
-			r.Buttons = []reply.Button{everyonesButton(c)}
-		}
 	case list.state.isOnlyOfLiveJobs():
 		r.Addf(reply.Headline, "%s%s.", units.Plural(list.live, string(list.state)+" job"), list.filter.whose)
 	case list.state != "":
@@ -157,6 +155,10 @@ func jobsReply(c *call, list jobList, listed []*analyzer.Job) reply.Reply {
 	default:
 		then := words.Optional(len(listed) > list.live, "; then the latest to finish")
 		r.Addf(reply.Headline, "%s%s waiting or running%s.", units.Plural(list.live, "job"), list.filter.whose, then)
+	}
+	if len(listed) == 0 && list.filter.onlyOwn {
+		r.Add(reply.Text, c.hint("hjob claim NAME makes a job yours, and hjob jobs --all lists everyone's."))
+		r.Buttons = []reply.Button{everyonesButton(c)}
 	}
 	table := r.AddColumns([]reply.Column{
 		{Title: "Name"},

@@ -28,7 +28,7 @@ func (c *call) put(q question) (Result, error) {
 	if c.Caller.Terminal {
 		lines := []string{q.text}
 		for _, each := range q.offers {
-			lines = append(lines, "hjob "+each.command.String())
+			lines = append(lines, "try: hjob "+each.command.String())
 		}
 		text := strings.TrimSpace(strings.Join(append(lines, q.note), "\n"))
 		if q.isOfName {
@@ -65,7 +65,7 @@ func (c *call) askWhich(found resolution, base command) (Result, error) {
 func (c *call) askWhatIsMeant() (Result, error) {
 	failedToday := map[string]string{"all": "true", "state": "failed", "since": "1d"}
 	q := question{
-		text: `hjob found no job or request in that. Which job do you mean? Give its name or id, ` +
+		text: `That names no job or request that hjob knows. Which job do you mean? Give its name or id, ` +
 			`as in "why is daily_orders slow?", or choose one of these.`,
 		offers: []offer{
 			{label: "My jobs", command: command{verb: jobsVerb()}},

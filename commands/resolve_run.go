@@ -1,7 +1,9 @@
 package commands
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/hjob-project/hjob/analyzer"
@@ -84,7 +86,9 @@ func (c *call) resolveNumber(in intent.Intent, job intent.Subject) (resolution, 
 		if run.ID.DAG > 0 && !takesSelector(in.Verb) {
 			each.args = []string{run.ID.Session().Application()} // the number is the session's
 		}
-		each.label = words.Dots(each.label, c.clock.Time(run.Start))
+		if len(runs) > 1 {
+			each.label = words.Dots(each.label, c.clock.Time(run.Start))
+		}
 		choices = append(choices, each)
 	}
 	switch len(runs) {
@@ -115,6 +119,7 @@ func (c *call) resolveLatest(in intent.Intent) (resolution, error) {
 	case err != nil:
 		return resolution{}, err
 	case run != nil:
+		reason += words.Optional(in.Failure && run.State != analyzer.Failed, " None has failed lately.")
 		return taken(choiceOfRun(in.Verb, run), reason), nil
 	}
 	found, err := c.askForAJob(in)
@@ -141,7 +146,11 @@ func (c *call) askForAJob(in intent.Intent) (resolution, error) {
 	found := resolution{question: "Which job do you mean? Give its name or id."}
 	for _, run := range runs {
 		found.question = "Which job do you mean? Give its name or id, or choose a recent one."
-		found.choices = append(found.choices, choiceOfRun(in.Verb, run))
+		job := choiceOfRun(in.Verb, run)
+		if c.Caller.Terminal && run.Series.Name != "" {
+			job = choiceOfName(in.Verb, run.Series.Script()) // there is no label to say whose id it is
+		}
+		found.choices = append(found.choices, job)
 	}
 	return found, err
 }
@@ -152,21 +161,15 @@ func (c *call) resolvePair(in intent.Intent) (resolution, error) {
 	in.Span = intent.Span{}
 	in.Failure = false
 	found, err := c.resolveFirst(in)
-	if err != nil || found.question != "" {
+	if err == nil && len(in.Jobs) > 1 {
+		other, err := c.resolveJob(in, in.Jobs[1])
+		return paired(found, other), err
+	}
+	namesOtherRun := span.PicksARun() || span.Previous
+	if err != nil || found.question != "" || !namesOtherRun {
 		return found, err
 	}
 	one := found.choices[0]
-	if len(in.Jobs) > 1 {
-		other, err := c.resolveJob(in, in.Jobs[1])
-		for i, each := range other.choices {
-			other.choices[i].args = append([]string{one.args[0]}, each.args...)
-		}
-		other.reason = strings.TrimSpace(found.reason + " " + other.reason)
-		return other, err
-	}
-	if !span.PicksARun() && !span.Previous {
-		return found, nil
-	}
 	earlier, err := c.runBefore(one.args[0], span)
 	if earlier == nil {
 		found.reason += " hjob has no other run of it from then, so this is against its usual run."
@@ -175,6 +178,25 @@ func (c *call) resolvePair(in intent.Intent) (resolution, error) {
 	}
 	found.choices[0].args = append(one.args, earlier.DisplayID())
 	return found, nil
+}
+
+// paired offers each of one side's jobs with each of the other's.
+func paired(one, other resolution) resolution {
+	both := resolution{
+		reason:   strings.TrimSpace(one.reason + " " + other.reason),
+		question: cmp.Or(one.question, other.question),
+		isOfName: true,
+	}
+	for _, a := range one.choices {
+		for _, b := range other.choices {
+			if a.args[0] != b.args[0] || both.question == "" {
+				pair := choice{label: a.label + " with " + b.label, args: slices.Concat(a.args, b.args)}
+				both.choices = append(both.choices, pair)
+			}
+		}
+	}
+	both.choices = first(intent.MostOffered, both.choices)
+	return both
 }
 
 // runBefore returns the newest run in a span that came before the one that a name or an id stands for, or nil.

@@ -35,8 +35,8 @@ func (v Verb) hasFlag(name string) bool {
 	return slices.ContainsFunc(v.Flags, func(flag Flag) bool { return flag.Name == name })
 }
 
-// errUnread means that the words say no more than the command that they start with. It is never shown.
-var errUnread = errors.New("hjob cannot tell what that asks for")
+// errUnread means that the words say no more than the command that they start with, if they start with one.
+const errUnread = UsageError("hjob cannot tell what that asks for. hjob help lists the commands")
 
 // answer runs a verb with its arguments as they are or, failing that, as they seem to be meant.
 func (c *call) answer(verb Verb) (Result, error) {
@@ -110,7 +110,7 @@ func (c *call) isLiteral(verb Verb) bool {
 		_, err := showRules(c)
 		return err == nil
 	}
-	return verb.hidden || (verb.TerminalOnly && c.Caller.Terminal)
+	return (verb.hidden && verb.Usage != "") || (verb.TerminalOnly && c.Caller.Terminal)
 }
 
 func isVerb(name string) bool {
@@ -132,10 +132,16 @@ func (c *call) isPasted() bool {
 		return false
 	}
 	isOutput := tellsOfARun(c.Text)
-	if c.startsWithVerb() && isOutput {
-		return true
+	if !intent.LooksLikeQuestion(c.Text) {
+		isLineOfLog := syntax.IsPaste(c.Text) && namesRun(c.Text)
+		return isOutput || isLineOfLog || intent.LooksLikeNotice(c.Text)
 	}
-	return !intent.LooksLikeQuestion(c.Text) && (isOutput || intent.LooksLikeNotice(c.Text))
+	if !isOutput || c.startsWithVerb() {
+		return isOutput
+	}
+	// A question that quotes an error is about the error, unless it names its job.
+	in, _ := c.read()
+	return !slices.ContainsFunc(in.Jobs, func(job intent.Subject) bool { return job.How == intent.ByName })
 }
 
 // tellsOfARun reports whether a text has something to diagnose in it, beyond an id.
@@ -187,14 +193,25 @@ func (c *call) withSite(live []*analyzer.Job, use func(intent.Site)) error {
 	})
 }
 
-// read finds what the typed words ask for.
+// read finds what the typed words ask for. It waits for the clusters only if a live job could change the answer.
 func (c *call) read() (intent.Intent, error) {
-	var live []*analyzer.Job
-	if !namesRun(c.Typed) || strings.Contains(strings.ToLower(c.Typed), "compare") {
-		live = c.finder.LiveJobs(c.ctx)
-	}
 	var in intent.Intent
-	err := c.withSite(live, func(site intent.Site) { in = intent.Read(c.Typed, site) })
+	use := func(site intent.Site) { in = intent.Read(c.Typed, site) }
+	if err := c.withSite(nil, use); err != nil {
+		return in, err
+	}
+	isLoose := func(job intent.Subject) bool { return job.How != intent.ByID && job.How != intent.ByName }
+	isByID := len(in.Jobs) > 0 && in.Jobs[0].How == intent.ByID && in.Verb != "compare"
+	lacksJob := len(in.Jobs) == 0 && c.Thread == "" && (in.NeedsJob || in.Verb == "")
+	mayChange := !isByID && (lacksJob || len(in.Unread) > 0 || slices.ContainsFunc(in.Jobs, isLoose))
+	if !mayChange {
+		return in, nil
+	}
+	live := c.finder.LiveJobs(c.ctx)
+	if len(live) == 0 {
+		return in, nil
+	}
+	err := c.withSite(live, use)
 	return in, err
 }
 

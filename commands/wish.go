@@ -55,18 +55,21 @@ func (c *call) offerNames(verb Verb, in intent.Intent, name string) (Result, err
 		}
 		return command{verb: verb, jobs: args, flags: c.Flags}
 	}
-	q := question{text: fmt.Sprintf("No job is named %q, so nothing has changed. Which do you mean?", words.ShortName(name))}
+	const text = "No job is named %q, so nothing has changed. Which do you mean?"
+	q := question{text: fmt.Sprintf(text, words.ShortName(name))}
 	in.Verb = verb.Name
 	if len(in.Jobs) > 0 && in.Jobs[0].How != intent.ByUnknownName {
 		found, _ := c.resolve(in) // a number that no run has may still be a name
 		q.note = found.note
 		for _, each := range found.choices {
-			q.offers = append(q.offers, offer{label: each.label, command: with(each.args...)})
+			meant := with(each.args...)
+			q.offers = append(q.offers, offer{label: meant.label(each.label), command: meant})
 		}
 	}
 	if !c.undoes() {
-		label := fmt.Sprintf("%q, a job that has yet to run", words.ShortName(name))
-		q.offers = append(q.offers, offer{label: label, command: with("name:" + name)})
+		asTyped := with("name:" + name)
+		label := asTyped.label(fmt.Sprintf("%q, which has yet to run", words.ShortName(name)))
+		q.offers = append(q.offers, offer{label: label, command: asTyped})
 	}
 	return c.put(q)
 }
@@ -102,6 +105,10 @@ func (c *call) followWish(in intent.Intent, base command) (Result, error) {
 			found.note = "No job that hjob has seen has that name yet."
 		}
 	}
+	knowsNoJob := len(in.Jobs) == 0 || in.Jobs[0].How == intent.ByUnknownName
+	if knowsNoJob && c.startsWithVerb() && len(c.Args) > 1 && !in.Plain {
+		found.note = strings.TrimSpace(found.note + " To give a name of several words as it is, put it in quotes.")
+	}
 	found.question = "Nothing has changed yet. " + found.question
 	found.isOfName = false
 	for i, each := range found.choices {
@@ -113,7 +120,7 @@ func (c *call) followWish(in intent.Intent, base command) (Result, error) {
 // label says what a button that changes something does to a job.
 func (m command) label(job string) string {
 	switch {
-	case m.verb.Name == "mute":
+	case m.verb.Name == "mute" && m.last != "":
 		return "Mute " + job + " for " + m.last
 	case m.verb.Name == "subscribe":
 		return "Subscribe to " + job

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/hjob-project/hjob/analyzer/spelling"
 	"github.com/hjob-project/hjob/commands"
 )
 
@@ -39,6 +40,19 @@ func (m Main) runFreeWords(ctx context.Context, cmd *cobra.Command, words []stri
 		return m.runVerb(ctx, "help", cmd, words) // which names the nearest verb, and needs no configuration
 	}
 	return in.run()
+}
+
+// explainFlagErrorWithoutVerb names a mistyped verb, which matters more than the flags that follow it.
+func explainFlagErrorWithoutVerb(root *cobra.Command, err error) error {
+	var verbs []string
+	for _, verb := range commands.Verbs() {
+		verbs = append(verbs, verb.Name)
+	}
+	first := root.Flags().Arg(0)
+	if suggestion := spelling.DidYouMean(first, verbs); first != "" && suggestion != "" {
+		return usagef("%q is not a command.%s hjob help lists them.", first, suggestion)
+	}
+	return usagef("%v. See hjob help", err)
 }
 
 // typed puts back the quotes that the shell has taken off.

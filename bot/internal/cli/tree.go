@@ -24,8 +24,6 @@ func (m Main) commandTree(ctx context.Context) *cobra.Command {
 	root.PersistentFlags().Bool("json", false, "print the result as JSON")
 	root.Flags().Bool("version", false, "print the version")
 	addFreeWordsFlags(root)
-	// A mistyped verb matters more than the flags that follow it.
-	root.FParseErrWhitelist.UnknownFlags = true
 	root.SetFlagErrorFunc(explainFlagError)
 	root.RunE = func(cmd *cobra.Command, args []string) error { return m.runWithoutVerb(ctx, cmd, args) }
 	root.SetHelpFunc(func(cmd *cobra.Command, _ []string) {
@@ -106,6 +104,9 @@ func (m Main) runWithoutVerb(ctx context.Context, root *cobra.Command, args []st
 
 // explainFlagError adds the nearest flag to an unknown one, and where to read more.
 func explainFlagError(cmd *cobra.Command, err error) error {
+	if !cmd.HasParent() {
+		return explainFlagErrorWithoutVerb(cmd, err)
+	}
 	suggestion := ""
 	unknown, isUnknown := errors.AsType[*pflag.NotExistError](err)
 	if isUnknown && unknown.GetSpecifiedShortnames() == "" {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/slack-go/slack"
@@ -130,9 +131,18 @@ func (a *App) answerDirectMessage(ctx context.Context, e event) error {
 	return a.workspace.answer(ctx, r, send)
 }
 
+var verbsOfAJob = []string{"diagnose", "logs", "history", "compare"}
+
 // converse runs the command in a mention or a direct message.
 func (a *App) converse(ctx context.Context, e event, caller commands.Caller) (r reply.Reply, ok bool) {
-	request, parseErr := commands.Parse(commandIn(e.Text, a.workspace.identity.Load().UserID))
+	botID := a.workspace.identity.Load().UserID
+	command := commandIn(e.Text, botID)
+	request, parseErr := commands.Parse(command)
+	// In "daily_orders is stuck, @hjob why?" the job is before the mention.
+	isBareVerb := len(request.Args) == 0 && e.ThreadTS == "" && slices.Contains(verbsOfAJob, request.Verb)
+	if before := leadIn(e.Text, botID); before != "" && (request.Verb == "ask" || isBareVerb) {
+		request, parseErr = commands.Parse(command + " " + before)
+	}
 	request.Caller = caller
 	request.Thread = e.ThreadTS
 	return a.run(ctx, request, parseErr)

@@ -43,6 +43,18 @@ func withoutMarkup(whole string) string {
 	return kind + target
 }
 
+// withLabel is withoutMarkup for a notice, where a link's label and its address may each name the job.
+func withLabel(whole string) string {
+	match := markup.FindStringSubmatch(whole)
+	label := match[3]
+	text := withoutMarkup(whole)
+	isLink := strings.HasSuffix(match[1], ":")
+	if isLink && label != "" && text != label {
+		return label + " " + text
+	}
+	return text
+}
+
 // commandIn returns the command in a message to the bot: what follows its mention, or else what comes before.
 func commandIn(message, botID string) string {
 	text := typed(message)
@@ -52,7 +64,17 @@ func commandIn(message, botID string) string {
 	return strings.TrimPrefix(strings.TrimSpace(text), "/hjob ")
 }
 
-// wordsIn returns all the text of a message. A scheduler's notice often has it only in blocks or attachments.
+// leadIn returns what comes before the bot's mention, in a message whose command follows it.
+func leadIn(message, botID string) string {
+	before, after, _ := strings.Cut(typed(message), "@"+botID)
+	if strings.TrimLeft(after, " :,\n") == "" {
+		return ""
+	}
+	return strings.TrimSpace(before)
+}
+
+// wordsIn returns all the text of a message. A scheduler's notice often has it only in blocks or attachments,
+// and a mail that was sent to a channel has it in the description of a file.
 func wordsIn(message json.RawMessage) string {
 	var tree map[string]any
 	_ = json.Unmarshal(message, &tree) // what is no object has no words
@@ -60,17 +82,22 @@ func wordsIn(message json.RawMessage) string {
 	for _, key := range []string{"text", "blocks", "attachments"} {
 		parts = appendWords(parts, key, tree[key])
 	}
+	files, _ := tree["files"].([]any)
+	for _, file := range files {
+		mail, _ := file.(map[string]any)
+		parts = appendWords(parts, "text", []any{mail["subject"], mail["plain_text"]})
+	}
 	return strings.Join(parts, "\n")
 }
 
 // textKeys are the fields, at any depth of a message, that hold its words and links.
-var textKeys = []string{"text", "pretext", "title", "value", "fallback", "url", "title_link"}
+var textKeys = []string{"text", "pretext", "title", "value", "fallback", "url", "title_link", "footer"}
 
 // appendWords adds the texts in the JSON value of a key. A message repeats itself, so it skips those that parts has.
 func appendWords(parts []string, key string, value any) []string {
 	switch value := value.(type) {
 	case string:
-		text := typed(value)
+		text := entities.Replace(markup.ReplaceAllStringFunc(value, withLabel))
 		isRepeat := slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(part, text) })
 		if slices.Contains(textKeys, key) && !isRepeat {
 			parts = append(parts, text)
@@ -80,6 +107,10 @@ func appendWords(parts []string, key string, value any) []string {
 			parts = appendWords(parts, key, item)
 		}
 	case map[string]any:
+		title, hasTitle := value["title"].(string)
+		if content, isField := value["value"].(string); isField && hasTitle {
+			return appendWords(parts, "value", title+": "+content)
+		}
 		for _, field := range slices.Sorted(maps.Keys(value)) {
 			parts = appendWords(parts, field, value[field])
 		}

@@ -29,16 +29,21 @@ var aboutSettings = []cue{
 	{verb: "subscriptions", phrases: anyOf(
 		"is|are|what|whats|which|show|list|anything ... muted|snoozed|silenced",
 		"am|are|is|what|whats|which|who|whos ... subscribed",
-		"what|which ... am|are i|we following|watching|tracking|monitoring",
+		"what|which ... am|are i|we|you following|watching|tracking|monitoring",
 		"what|which ... do|have|did i|we follow|watch|own|claimed|claim|mute|subscribe",
 		"subscriptions|subs|mutes|claims",
-		"who owns",
+		"who owns|gets|hears|follows|watches",
 		"what|which alerts|notifications do|does|will i|we|this .. get",
 	)},
 	{verb: "alerts", phrases: anyOf(
 		"why|did|didnt|was|wasnt|were|have|has ... "+alerted,
 		"why|did|didnt ... get|got|no|any|send|sent .. alert|alerts|notification|notifications|ping|page|warning",
 		"why|did|didnt .. you|hjob|u .. "+tell,
+		"did JOB alert|page",
+		"did you|hjob|u send",
+		"what did|have i|we miss|missed",
+		"alert|alerts history|log",
+		"history|log of alerts",
 	)},
 }
 
@@ -78,6 +83,8 @@ var wishes = []cue{
 		"leave me alone",
 		"sick|tired of",
 		"too noisy",
+		"^ stop|enough $",
+		"please|it stop $",
 	)},
 	{verb: "subscribe", phrases: anyOf(
 		"subscribe",
@@ -98,6 +105,7 @@ var wishes = []cue{
 		"want|like|wanna|need to know|hear when|whenever",
 		"want|like|send|post|enable|add|create|set|setup ... alert|alerts|notifications",
 		"can|could i|we get .. alert|alerts|notifications",
+		"how .. i|we get|receive .. "+alerted+"|alerts|notifications",
 		"turn|switch on ... "+alerting,
 		"must|should|needs|has .. finish|done|finished|complete FIGURE",
 		"set|add ... deadline|sla",
@@ -109,6 +117,8 @@ var wishes = []cue{
 		"JOB is my|our job $",
 		"i|we|PERSON own|owns",
 		"belongs|belong to",
+		"owned by PERSON|me",
+		"give|hand|transfer ... to PERSON",
 		"make|im|am|set ... owner",
 		"take|taking ownership|over",
 	)},
@@ -147,6 +157,10 @@ var aboutAJob = []cue{
 		"always ... slow|fail|long",
 		"when did|was ... last",
 		"track record",
+		"run times",
+		"been taking ... lately|recently",
+		"when|time ... usually|normally|typically",
+		"has|have ... fail|failed|slow|stalled|happened ... before",
 	)},
 	{verb: "alerts", phrases: anyOf(
 		"alerts|notifications",
@@ -174,7 +188,7 @@ var aboutAJob = []cue{
 		"fix|tune|tuning|optimize|optimise|improve|speed|faster|advice|skew|skewed",
 		"whats|what .. up|going",
 		"how|hows ... doing|going|go|long",
-		"is|was .. ok|okay|fine|alright",
+		"is|was ... ok|okay|fine|alright",
 		"what should|do|can i|we do",
 		"what now",
 	)},
@@ -200,7 +214,8 @@ var aboutTheSite = []cue{
 		"get|getting started",
 	)},
 	{verb: "report", phrases: anyOf(
-		"report|reports|summary|summarize|summarise|digest|recap|overview|roundup",
+		"report|reports|summary|summarize|summarise|digest|recap|overview|roundup|rundown|highlights",
+		"slowest|regressed|regressions",
 		"sum up",
 		"how was|did|were .. WHEN",
 		"how did|are we|things",
@@ -213,12 +228,14 @@ var aboutTheSite = []cue{
 		"usage|cost|costs|costing|spend|spending|spent|expensive|chargeback|money|utilization|utilisation",
 		"waste|wastes|wasted|wasting|wasteful|overallocated|overprovisioned|reserved",
 		"core|cpu|memory|gb hours",
+		"heaviest|biggest|top|largest users|spenders|teams",
+		"save|saving .. "+resources,
 		"used|consumed ... most|"+resources,
-		"how much ... did|have|has ... use|used|consume",
+		"how much ... did|have|has ... use|used|consume|burn|burned|WHEN",
 		"use|uses|using|consumption ... WHEN",
 	)},
 	{verb: "top", phrases: anyOf(
-		"top|hogging|hog|hogs|biggest|largest|heaviest|hungriest|hammering|clogging|filling",
+		"top|hogging|hog|hogs|biggest|largest|longest|heaviest|hungriest|hammering|clogging|filling",
 		"eating|using|uses|taking|consuming|holding|blocking|slowing ... most|all|cluster|queue|QUEUE|"+resources,
 		"most .. "+resources+"|writes|ops",
 	)},
@@ -233,19 +250,23 @@ var aboutTheSite = []cue{
 		"QUEUE|queue|cluster ... full|free|load|room|space|backed",
 		"full|free|load|room|space ... QUEUE|queue|cluster",
 		"best|better|good time|hour",
+		"where should|can i|we submit|run|put",
 	)},
 	{verb: "jobs", phrases: anyOf(
 		jobsPlural+"|failures",
 		"what|whats|anything|everything|something|who|whos|which .. "+
 			"running|failed|failing|fail|stuck|stalled|hung|slow|waiting|queued|pending|killed|finished|broke|broken|"+
 			"ran|died|crashed|succeeded",
+		"show|list .. running|failed|stuck|stalled|waiting|killed $",
+		"my stuff",
 		"what|whats ... USER",
 		"what ... i|we .. running|run",
 		"anything ... mine ... running|failed|failing|stuck",
 		"is|was everything|all ok|okay|fine|good",
+		"anything|any .. wrong|weird|odd|unusual|amiss|problems|issues|trouble|going|happening",
 	)},
 	{verb: "queues", phrases: anyOf("QUEUE|queue|cluster")},
-	{verb: "jobs", phrases: anyOf("USER", "^ running|failed|mine $")},
+	{verb: "jobs", phrases: anyOf("USER", "^ running|failed|mine|status $")},
 }
 
 var (
@@ -253,7 +274,7 @@ var (
 	greets    = anyOf("help", "^ hi|hey|hello|yo|howdy|hiya|morning", "^ good morning|afternoon|evening|WHEN")
 	thanks    = anyOf("thanks|thank|thx|ty|cheers", "^ ok|okay|cool|great|nice|perfect $")
 
-	saysMine    = anyOf("my|mine|our|ours", "am|do|did|have|are i|we", "i|we ran|submitted|started|have|own")
+	saysMine    = anyOf("my|mine|our|ours|ive", "am|do|did|have|are i|we", "i|we ran|submitted|started|have|own")
 	saysFailure = anyOf("fail|fails|failed|failing|failure|failures|broke|broken|breaks|die|died|dies|" +
 		"crash|crashed|crashes|errored|oom")
 	saysLatest = anyOf(
@@ -268,9 +289,9 @@ var (
 		"previous|prior",
 		"run|one|than before",
 		"than|with|to|vs|against|since .. last time|run|one",
-		"last FIGURE runs",
+		"last FIGURE .. runs",
 	)
-	saysDefinition = anyOf("mean|means|meaning|rule|rules|indicator|define|definition|threshold|counts|decide")
+	saysDefinition = anyOf("mean|means|meaning|rule|rules|indicator|flag|flags|define|definition|threshold|counts|decide")
 	asksWhatItIs   = anyOf("^ what is|are", "^ whats|explain", "tell me about")
 )
 
@@ -297,7 +318,7 @@ var (
 		{"writes", anyOf("writes|writing|write")},
 	}
 	groupings = []choice{
-		{"user", anyOf("who|whos|USER", "by|per|which|each|top user|users|owner|person")},
+		{"user", anyOf("who|whos|USER", "by|per|which|each|top user|owner|person", "users|spenders")},
 		{"queue", anyOf("by|per|which|each queue|queues")},
 		{"category", anyOf("by|per|which|each category|team")},
 		{"name", anyOf("JOB|job|jobs", "by|per name")},

@@ -33,6 +33,8 @@ type Intent struct {
 	Plain bool
 	// Unread is the words that meant nothing to hjob.
 	Unread []string
+	// LeftOut is one of those that may have been meant to narrow the answer, as in "usage for marketing".
+	LeftOut string
 }
 
 // Verbs that only this package has.
@@ -81,6 +83,7 @@ func Read(text string, site Site) Intent {
 	s.takeWholeNames()
 	s.takeFigures()
 	s.takeTimes()
+	s.takeParts()
 	s.takeOrdinaryName()
 	s.takeRule()
 	s.takePlaces()

@@ -14,7 +14,7 @@ import (
 
 var jobNames = []string{
 	"daily_orders", "orders", "billing_export", "billing_import", "clickstream_sessions", "Nightly Sales Rollup",
-	"etl.load_customers", "etl.load_products", "inventory_sync_v2", "refunds_eu",
+	"etl.load_customers", "etl.load_products", "inventory_sync_v2", "refunds_eu", "ad_spend_hourly",
 	"weekly_churn (Stage-1)", "weekly_churn (Stage-2)", "fraud-wf/score", "fraud-wf/score (launcher)",
 	"secret_merger", "secret_orders",
 }
@@ -121,7 +121,6 @@ func TestQuestions(t *testing.T) {
 
 func TestJobsWithOrdinaryNamesTakeOverNoQuestion(t *testing.T) {
 	wants := questions(t)
-	delete(wants, "report on daily_orders")
 	checkAll(t, siteWith(slices.Concat(jobNames, ordinaryNames)...), wants)
 }
 
@@ -129,6 +128,7 @@ func TestJobsWithOrdinaryNames(t *testing.T) {
 	checkAll(t, siteWith(slices.Concat(jobNames, ordinaryNames, []string{"last", "weekly_report"})...), map[string]string{
 		"why is report slow":            "diagnose report",
 		"is the report job stuck":       "diagnose report",
+		"is the report job ok":          "diagnose report",
 		"report is stuck":               "diagnose report",
 		"report failed":                 "diagnose report (failure)",
 		"what's wrong with report?":     "diagnose report",
@@ -195,8 +195,9 @@ func TestJudgeName(t *testing.T) {
 		NoDoubt: {
 			"brand_new", "brand new job", "Monthly Revenue Report", "end of day", "orders_v2", "ordres", "future_*",
 			"select * from x*", "report", "load_2026-01-01", "my-job", "my new job", "top 10 sellers",
+			"7 day retention", "not yet seen", "a future job",
 		},
-		Resembles: {"billing", "daily", "daily orders", "daily_orders?", "orders xyzzy", "42", "billing_* xyzzy"},
+		Resembles: {"billing", "daily", "daily orders", "daily_orders?", "orders xyzzy", "42", "2x", "billing_* xyzzy"},
 		StrayWords: {
 			"2h", "90 mins", "for", "it", "everything", "to daily_orders", "daily_orders please", "brand_new thanks",
 			"me to brand_new", "brand_new when it breaks", "brand_new alerts", "brand_new.", "queue etl", "user bo",

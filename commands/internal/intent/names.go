@@ -122,6 +122,11 @@ func (n *Names) holding(keys ...string) []string {
 	return nil
 }
 
+// withPart returns the names of which a key is one part, or several in a row.
+func (n *Names) withPart(key string) []string {
+	return n.where(func(each name) bool { return each.hasPart(key) })
+}
+
 func (n name) hasLetters(key string) bool {
 	const shortestInside = 5 // "art" is in too many words
 	if !strings.Contains(n.key, key) {

@@ -1,6 +1,7 @@
 package intent
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,39 +14,48 @@ type Doubt int
 // The doubts.
 const (
 	NoDoubt    Doubt = iota
-	Resembles        // it is part of a known name, holds one, or is a job's number
+	Resembles        // it is part of a known name, holds one, or is a figure
 	StrayWords       // it has words that are no part of a name
 )
+
+// figure fits a job's number, and a duration that is mistyped.
+var figure = regexp.MustCompile(`^[\d.]+\pL{0,3}$`)
 
 // JudgeName is for a name that fits no job, and was typed without quotes.
 func JudgeName(text string, site Site) Doubt {
 	s := newSentence(text, site)
 	size := len(s.words)
 	isOneLetter := len(text) == 1 && !strings.Contains(digits, text)
-	if size == 0 || isOneLetter {
+	isKnown := slices.ContainsFunc(site.Names.whole(text), func(name string) bool { return strings.EqualFold(name, text) })
+	if size == 0 || isOneLetter || isKnown {
 		return NoDoubt
 	}
 	endsSentence := strings.ContainsAny(text[len(text)-1:], ".!")
-	if endsSentence || s.hasStrayWords() {
+	// Under an alert, "mute slow ones" is about the alert's job.
+	isTalk := s.InThread && !slices.ContainsFunc(s.words, word.isUnread)
+	if endsSentence || isTalk || s.hasStrayWords() {
 		return StrayWords
 	}
 	typed := s.typed(0, size)
 	isPart := !strings.ContainsAny(typed, "*?") && len(s.Names.holding(s.keys(0, size)...)) > 0
-	isNumber := strings.Trim(typed, digits) == ""
+	isFigure := figure.MatchString(typed)
 	s.takeIDs()
 	s.takeWholeNames()
 	s.takeFigures()
 	s.takeTimes()
-	holdsKnownName := slices.ContainsFunc(s.words, func(w word) bool { return w.text != "*" && len(w.subject.Names) > 0 })
+	holdsKnownName := len(s.words[0].subject.Names) > 0 || slices.ContainsFunc(s.words, func(w word) bool {
+		return w.subject.How != BySelector && len(w.subject.Names) > 0
+	})
 	holdsOther := s.has("QUEUE USER PERSON") || slices.ContainsFunc(s.words, func(w word) bool {
 		return w.subject.How == ByID
 	})
-	// A date is often part of a run's name.
-	holdsTime := s.deadline+s.slowerThan != "" || (s.has("WHEN") && (s.length != "" || len(s.words) == 1))
+	// A name can start with a time, as "7 day retention" does, and end with a date.
+	endsInTime := s.isAt(len(s.words)-1, "WHEN") && (s.length != "" || len(s.words) == 1)
+	holdsTime := endsInTime || s.deadline+s.slowerThan != ""
 	switch {
 	case holdsTime, holdsOther && size > 1:
 		return StrayWords
-	case isPart, isNumber, holdsKnownName:
+	case isPart, isFigure, holdsKnownName:
 		return Resembles
 	}
 	return NoDoubt
@@ -54,7 +64,7 @@ func JudgeName(text string, site Site) Doubt {
 func (s *sentence) hasStrayWords() bool {
 	const (
 		strayAtAnEnd = joiners + " alert alerts notifications all forever indefinitely permanently"
-		strayAlone   = "job jobs last latest failed failures everyone yes no"
+		strayAlone   = "job jobs last latest failures everyone yes no not"
 	)
 	last := len(s.words) - 1
 	isUser := s.isAt(0, "user") && s.IsUser(s.words[last].text)
@@ -64,7 +74,7 @@ func (s *sentence) hasStrayWords() bool {
 		isAlone := last == 0 && s.isAt(i, strayAlone)
 		isPlainWord := !w.looksLikeName() && !strings.ContainsAny(w.text, "*-")
 		// People call a job "my new job", but not "my last job".
-		opensName := i == 0 && s.isAt(i, "my our") && last > 0 && !s.isAt(1, strayAlone+" "+strayAtAnEnd)
+		opensName := i == 0 && s.isAt(i, "my our a an") && last > 0 && !s.isAt(1, strayAlone+" "+strayAtAnEnd)
 		if isPlainWord && !opensName && (isAtAnEnd || isAlone || s.isAt(i, fillers)) {
 			return true
 		}

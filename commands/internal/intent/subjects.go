@@ -112,6 +112,31 @@ func (s *sentence) keys(start, end int) []string {
 	return keys
 }
 
+// takeParts takes several parts of a name in a row when one is an ordinary word, as "ad spend" is of ad_spend_hourly.
+// That word would otherwise be taken for a cue.
+func (s *sentence) takeParts() {
+	const (
+		mostWordsInPart = 3
+		mostTries       = 12 // each is a pass over all names
+	)
+	tries := 0
+	for size := mostWordsInPart; size > 1; size-- {
+		for start := 0; start+size <= len(s.words) && s.lacksAJob() && tries < mostTries; start++ {
+			end := start + size
+			run := sentence{words: s.words[start:end]}
+			isMixed := slices.ContainsFunc(run.words, word.isUnread) && slices.ContainsFunc(run.words, word.isOrdinary)
+			isCommand := start == 0 && (s.isAt(0, jobVerbs) || Changes(s.at(0)))
+			if !s.isFree(start, end) || !isMixed || isCommand || run.has(fillers+" "+joiners+" job jobs queue") {
+				continue
+			}
+			tries++
+			if names := s.Names.withPart(keyOf(s.typed(start, end))); len(names) > 0 {
+				s.takeJob(start, end, Subject{How: ByPart, Names: names})
+			}
+		}
+	}
+}
+
 // beforeSubject are the words that a job's name follows.
 const beforeSubject = "is was isnt did didnt does has hasnt will would of for with on about to at if when and vs why " +
 	"hows whats check explain debug watch follow silence snooze mute unmute subscribe unsubscribe claim " + jobVerbs
@@ -133,12 +158,23 @@ func (s *sentence) takeOrdinaryName() {
 			if !s.isFree(start, end) || !s.followsALeadIn(start) || s.isAt(start, fillers+" "+joiners) {
 				continue
 			}
-			names := s.Names.whole(s.typed(start, end))
-			if len(names) > 0 && s.readsAsName(start, end) {
-				s.takeJob(start, end, Subject{How: ByName, Names: names})
+			subject := Subject{How: ByName, Names: s.Names.whole(s.typed(start, end))}
+			if len(subject.Names) == 0 && s.isCalledAJob(start, end) {
+				subject = Subject{How: ByPart, Names: s.Names.withPart(keyOf(s.typed(start, end)))}
+			}
+			if len(subject.Names) > 0 && s.readsAsName(start, end) {
+				s.takeJob(start, end, subject)
 			}
 		}
 	}
+}
+
+// isCalledAJob is true of "report" in "the report job", and not of "spark" in "my spark job".
+func (s *sentence) isCalledAJob(start, end int) bool {
+	const describing = "last latest newest recent previous current first new old big same other failed failing slow " +
+		"running stuck spark hive tez mapreduce mr hadoop yarn airflow oozie batch"
+	isOrdinary := !slices.ContainsFunc(s.words[start:end], word.isUnread)
+	return isOrdinary && s.isAt(start-1, "the my our") && s.isAt(end, "job") && !s.isAt(start, describing)
 }
 
 // lacksAJob reports whether the sentence has room for one more. Only a comparison has two.
@@ -164,6 +200,9 @@ func (s *sentence) readsAsName(start, end int) bool {
 	isPredicate := s.isAt(start-1, "is was") && s.isAt(start-2, "it what this that anything")
 	if describesRun || hasObject || isPredicate || (start == 0 && isBeforeName) {
 		return false
+	}
+	if s.isAt(end, "job") {
+		return true
 	}
 	rest := sentence{words: slices.Clone(s.words)}
 	rest.take(start, end, jobSlot)
@@ -212,14 +251,15 @@ func (s *sentence) takePlaces() {
 		}
 		cluster := slices.IndexFunc(s.Clusters, func(name string) bool { return strings.EqualFold(name, w.text) })
 		from, to := s.unreadAround(i, i+1)
-		mayBeJob := s.isAt(i+1, "job run query pipeline") || (to-from > 1 && len(s.Names.holding(s.keys(from, to)...)) > 0)
+		readsAsJob := s.isAt(i+1, "job query pipeline") || to-from > 1
+		mayBeJob := readsAsJob && len(s.Names.holding(s.keys(from, to)...)) > 0
 		suggestsUser := w.possessive || s.isAt(i-1, "by from user") || s.isAt(i+1, "running run ran")
 		switch {
 		case cluster >= 0:
 			s.cluster = s.Clusters[cluster]
 			s.words[i] = word{key: "cluster"}
 		case s.isAt(i+1, "queue") || (s.isAt(i-1, "queue") && s.queue == ""):
-			s.queue = w.text
+			s.queue, _ = spelt(w.text, s.IsQueue)
 			s.take(i, i+1, queueSlot)
 		case s.isAt(i-1, "user"):
 			s.user = w.text
@@ -236,7 +276,7 @@ func (s *sentence) takePlaces() {
 func (s *sentence) takePlace(i int, suggestsUser bool) {
 	text := strings.TrimPrefix(s.words[i].text, "@")
 	isUser := s.IsUser(text)
-	isQueue := s.IsQueue(text)
+	queue, isQueue := spelt(text, s.IsQueue)
 	if !isQueue && s.isAt(i-1, "in") {
 		// hjob knows only the queues that it has seen used.
 		site, _ := s.firstOf(aboutTheSite)
@@ -247,9 +287,21 @@ func (s *sentence) takePlace(i int, suggestsUser bool) {
 		s.user = text
 		s.take(i, i+1, userSlot)
 	case isQueue:
-		s.queue = text
+		s.queue = queue
 		s.take(i, i+1, queueSlot)
 	}
+}
+
+// spelt returns a word as it is known: as it was typed, or else in lower case.
+func spelt(typed string, isKnown func(string) bool) (string, bool) {
+	lower := strings.ToLower(typed)
+	if isKnown(typed) {
+		return typed, true
+	}
+	if lower != typed && isKnown(lower) {
+		return lower, true
+	}
+	return typed, false
 }
 
 // takeNumbers takes the last part of an id, as in "job 367".

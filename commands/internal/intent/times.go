@@ -30,6 +30,8 @@ const (
 	// A night runs from the end of one working day to the start of the next.
 	eveningHour = 18
 	morningHour = 9
+
+	periodicals = "report summary digest usage"
 )
 
 var unitLengths = map[string]time.Duration{
@@ -211,6 +213,7 @@ func (s *sentence) takeTimes() {
 			s.length = length
 		}
 		if span.isLength && s.isAt(i-1, "last past previous next") {
+			s.span.isLength = s.isAt(i-1, "next")
 			i--
 		}
 		s.take(i, end, timeSlot)
@@ -244,6 +247,10 @@ func (s *sentence) timeAt(i int) (span Span, muteLength string, end int) {
 		return s.day(0), s.lengthUntil(s.dayAt(1, 0)), i + 1
 	case s.isAt(i, "yesterday yesterdays"):
 		return s.day(-1), "", i + 1
+	case s.isAt(i, "daily") && s.isAt(i+1, periodicals):
+		return s.lastOf(units.Day), "", i + 1
+	case s.isAt(i, "monthly") && s.isAt(i+1, periodicals):
+		return s.lastOf(month), "", i + 1
 	case s.isAt(i, "tomorrow"):
 		return Span{}, s.lengthUntil(s.dayAt(1, morningHour)), i + 1
 	case s.isAt(i, "weekend"):
@@ -286,6 +293,9 @@ func dayFrom(midnight time.Time) Span {
 func (s *sentence) lastOf(length time.Duration) Span {
 	return Span{From: s.Now.Add(-length), To: s.Now, Since: units.Span(length).String()}
 }
+
+// hasManyRuns reports whether the span is long enough for a daily job to have a history in it.
+func (s Span) hasManyRuns() bool { return s.PicksARun() && s.To.Sub(s.From) > 3*units.Day }
 
 // PicksARun reports whether the span says which run is meant. "It has taken 3 hours" does not.
 func (s Span) PicksARun() bool { return !s.From.IsZero() && !s.isLength }

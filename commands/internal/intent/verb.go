@@ -31,6 +31,11 @@ func (s *sentence) intent() Intent {
 	if i := slices.IndexFunc(in.Jobs, isID); i >= 0 && in.Verb != "compare" {
 		in.Jobs = in.Jobs[i : i+1]
 	}
+	for i, w := range s.words {
+		if w.isUnread() && s.isAt(i-1, "in for by of from about") {
+			in.LeftOut = w.text
+		}
+	}
 	if picked.flag != "" {
 		in.Flags[picked.flag] = "true"
 	}
@@ -71,7 +76,7 @@ func (s *sentence) chosen(choices []choice) string {
 
 func (s *sentence) pickCue() (picked cue, needsJob bool) {
 	ofJob, isOfJob := s.firstOf(aboutAJob)
-	if s.isAt(0, jobVerbs) {
+	if s.isAt(0, jobVerbs) && (s.hasJob() || !s.has("alerts")) {
 		if ofJob.verb != s.at(0) {
 			ofJob = cue{verb: s.at(0)}
 		}
@@ -84,16 +89,24 @@ func (s *sentence) pickCue() (picked cue, needsJob bool) {
 		return c, true
 	}
 	ofSite, isOfSite := s.firstOf(aboutTheSite)
-	meansThreadsJob := s.InThread && s.has(pronouns) && isOfJob
+	meansThreadsJob := s.InThread && (s.has(pronouns) || len(s.words) == 1) && isOfJob && !s.has("jobs alerts")
+	asksHowItWent := !isOfJob || (ofJob.verb == "diagnose" && s.has("how"))
+	// Only a running job has a health. Which were slow or stuck before is in the alerts.
+	state := s.chosen(states)
+	asksOfPastHealth := (state == "slow" || state == "stalled") && (s.span.PicksARun() || s.has("was were"))
 	switch {
 	case s.executors != "":
 		return cue{verb: "diagnose"}, true
 	case s.listsNamedJobs() && ofJob.verb != "history":
 		return cue{verb: "jobs"}, false
+	case s.hasJob() && asksHowItWent && s.span.hasManyRuns() && !s.has("why"):
+		return cue{verb: "history"}, true
 	case s.hasJob() && !isOfJob:
 		return cue{verb: "diagnose"}, true
 	case s.hasJob(), meansThreadsJob:
 		return ofJob, ofJob.verb != "usage"
+	case ofSite.verb == "jobs" && asksOfPastHealth:
+		return cue{verb: "alerts"}, false
 	case isOfSite:
 		return ofSite, false
 	case isOfJob:
@@ -246,7 +259,8 @@ func (s *sentence) kinds() string {
 func (s *sentence) isPlain(verb string) bool {
 	const harmless = politeWords + " it this that job one alert for to from"
 	figures := map[string]string{"mute": "WHEN", "subscribe": "FIGURE", "claim": "PERSON"}
-	hasVagueTime := s.has("WHEN") && !s.span.isLength
+	times := strings.Count(s.line(), string(timeSlot))
+	hasVagueTime := times > 1 || (times == 1 && !s.span.isLength)
 	hasOtherFigure := s.has("FIGURE") && cmp.Or(s.deadline, s.slowerThan) == ""
 	for i := 1; i < len(s.words); i++ {
 		if !s.isAt(i, harmless) && !s.isAt(i, figures[verb]) {

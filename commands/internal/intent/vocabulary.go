@@ -13,7 +13,7 @@ const fillers = politeWords + " " + pronouns + `
 	is are was were be been am isnt arent wasnt werent do does did dont doesnt didnt has have had hasnt havent
 	can could would will should cant couldnt wont shouldnt
 	what whats why whys when whens where wheres who whos which how hows if whenever because unless until till til
-	here there again too also just only not everything anything something`
+	here there again too also just only everything anything something`
 
 // joiners may be inside a name, as in "end of day", but not at either end.
 const joiners = `a an the of to for from in on at by with and or about as so but`
@@ -34,7 +34,7 @@ const ordinaryWords = `
 	hmm honestly hope huge idea ideas instead interested into keep keeps kept kind kinda know least left less let lets
 	like likely list little lol long look looked looking looks lot lots made make makes making man many mate may maybe
 	mean might mind moment more most much must myself named need needed needs never new nice no nobody none nope
-	normal normally nothing noticed off often oh old omg once one ones open other others ought out over own per
+	normal normally not nothing noticed off often oh old omg once one ones open other others ought out over own per
 	perhaps possible possibly pretty print probably pull put question quick quickly quite rather real really reason
 	recent regarding right said same saw say says see seem seemed seems seen seriously several she show showing shown
 	some somebody somehow someone sometimes soon sort started starting still stuff such super supposed sure take taken

@@ -38,9 +38,12 @@ func FirstWord(command string) string {
 	return ""
 }
 
-// HasQuoted reports whether a cleaned command has a text in quotes.
+// HasQuoted reports whether a cleaned command has a text in quotes. Backticks round one word only set it as code.
 func HasQuoted(command, text string) bool {
-	return slices.ContainsFunc(split(command), func(w word) bool { return w.quoted && plaintext.OneLine(w.text) == text })
+	return slices.ContainsFunc(split(command), func(w word) bool {
+		isCode := command[w.start] == '`' && !strings.Contains(text, " ")
+		return w.quoted && !isCode && plaintext.OneLine(w.text) == text
+	})
 }
 
 // word is one word of a command.
