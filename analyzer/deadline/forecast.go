@@ -12,8 +12,8 @@ import (
 
 const (
 	// warningChance is how likely a miss must be for a deadline to be at risk. A lower one warns sooner, and more
-	// often for nothing. At the last look before the deadline there is no later chance to warn, and evens will do.
-	warningChance = 0.85
+	// often for nothing.
+	warningChance = 0.87
 	evens         = 0.5
 	// grace is how long past its usual time a step may be submitted, or may wait to start, without being held up.
 	grace = 5 * time.Minute
@@ -89,8 +89,11 @@ func (f forecaster) isRisky(next *forecast) bool {
 			return true
 		}
 	}
-	if f.isLastLook || next.held {
+	switch {
+	case next.held:
 		return next.likely > left
+	case f.isLastLook:
+		return next.likely-next.margin/2 > left // there is no later chance to warn
 	}
 	return next.likely-next.margin > left
 }

@@ -32,7 +32,7 @@ func TestWhenADeadlineIsWarnedOfAndHowItEnds(t *testing.T) {
 	for _, c := range []struct{ name, by, usual, last, want string }{
 		{"a usual day", "07:00", nightly, nightly, "met 05:00"},
 		{"slower, and in time", "07:00", nightly, "a 03:00 2h20m", "met 05:20"},
-		{"far slower", "07:00", nightly, "a 03:00 6h", "06:30 a slow; ended late 09:00"},
+		{"far slower", "07:00", nightly, "a 03:00 6h", "06:35 a slow; ended late 09:00"},
 		{"late, and in time", "07:00", nightly, "a 04:45 2h", "met 06:45"},
 		{"too late", "07:00", nightly, "a 07:30 2h", "05:05 a not started; ended late 09:30"},
 		{"never", "07:00", nightly, "", "05:05 a not started; passed"},
@@ -40,7 +40,7 @@ func TestWhenADeadlineIsWarnedOfAndHowItEnds(t *testing.T) {
 		{"a retry fits", "07:00", nightly, "a 03:00 1h failed, a 04:30 2h", "met 06:30"},
 		{"no retry comes", "07:00", nightly, "a 03:00 1h failed", "05:05 a failed; passed"},
 		{"a rerun after success", "07:00", nightly, nightly + ", a 06:00 2h failed", "met 05:00"},
-		{"by hand the night before", "07:00", nightly, nightly + ", a 22:00 2h|a 03:00 6h", "06:30 a slow; ended late 09:00"},
+		{"by hand the night before", "07:00", nightly, nightly + ", a 22:00 2h|a 03:00 6h", "06:35 a slow; ended late 09:00"},
 		{"never in time", "07:00", "a 03:00 5h", "a 03:00 5h", "03:00 a too long; ended late 08:00"},
 		{"from the night before", "07:00", "a 23:00 6h", "a 23:00 6h|", "met 05:00"},
 		{"missing since then", "07:00", "a 23:00 6h", "|", "01:05 a not started; passed"},

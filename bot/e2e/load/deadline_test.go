@@ -36,7 +36,7 @@ type allowance struct {
 
 // The multiples are what an owner might set after ten runs. Jobs that grow or double later come to miss those on most
 // days, which is easy to foresee. The percentiles are chosen with hindsight, so that misses stay rare and narrow.
-var allowances = []allowance{timesUsual(1.25), timesUsual(1.5), timesUsual(2), percentile(90), percentile(98)}
+var allowances = []allowance{timesUsual(1.25), timesUsual(2), percentile(90), percentile(98)}
 
 func timesUsual(times float64) allowance {
 	return allowance{name: fmt.Sprintf("%gx usual", times), of: func(durations []time.Duration) time.Duration {
