@@ -201,10 +201,10 @@ func TestAnOwnLimitIsToldWhileTheJobRunsAndReplacesHjobs(t *testing.T) {
 		r.WantHeard(rig.Queue, "orders is slow")
 		r.WantHeard(rig.Ana)
 		r.Pass(6 * minute)
-		r.WantHeard(rig.General, "so far, over the limit of 30m")
+		r.WantHeard(rig.General, "30m so far, just over the limit of 30m")
 		r.Pass(30 * minute)
 
-		r.WantHeard(rig.Ana, "so far, over the limit of 30m", "> orders succeeded after 50m")
+		r.WantHeard(rig.Ana, "30m so far, just over the limit of 30m", "> orders succeeded after 50m")
 		r.WantHeard(rig.General, "first_ever is slow", "> first_ever succeeded after 50m")
 		r.WantHeard(rig.Queue, "orders is slow", "> orders succeeded")
 		r.WantHeard(rig.Bo)
