@@ -53,12 +53,14 @@ func (c *Case) Reply(view View) reply.Reply {
 	w.addWhatIf()
 	leading := min(len(shown), mostAboveIndicators)
 	for place, finding := range shown[:leading] {
-		isAside := place > 0 && !givesHold(finding) && finding.Summary != ""
+		inVerdict := verdict.states(place, finding)
+		// A brief reply gives the evidence for its main point, and only sums up a second finding.
+		isAside := place > 0 && !inVerdict && !givesHold(finding) && finding.Summary != ""
 		if isAside && w.isBrief() {
 			finding.Evidence = ""
 			finding.Quote = ""
 		}
-		w.addFinding(finding, verdict.states(place, finding))
+		w.addFinding(finding, inVerdict)
 	}
 	w.addOutlook()
 	w.addBetterHour(shown)
