@@ -86,7 +86,7 @@ func history(c *call) (Result, error) {
 			job.marked = c.finder.LatestOfAny(tx, job.names)
 		}
 		job.step = append([]analyzer.Run{runSoFar(job.marked, c.now)}, c.finder.History(tx, job.marked)...)
-		job.deadlines = punctualityOf(c, tx, job)
+		job.deadlines = punctualityOf(c, tx, job.names)
 		return nil
 	})
 	if err != nil {
@@ -171,9 +171,7 @@ func (j recurringJob) reply(clock words.Clock, runs []*analyzer.Job) reply.Reply
 	})
 	var r reply.Reply
 	r.Add(reply.Headline, j.headline(hasOtherSteps))
-	for _, kept := range j.deadlines {
-		r.Add(reply.Text, kept.String())
-	}
+	addPunctuality(&r, j.deadlines)
 	r.AddChart(charts.Durations(words.Title(marked), first(mostCharted, j.step), marked.ID))
 	table := r.AddColumns([]reply.Column{
 		{Title: "Finished"},

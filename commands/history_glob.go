@@ -44,6 +44,13 @@ func historyOfGlob(c *call) (Result, error) {
 	}
 	list := listing.First(limit, c.Store.Search(c.ctx, search))
 	data := historyData{Name: glob, Runs: []jsonform.Run{}}
+	err = c.Store.View(func(tx *store.Tx) error {
+		data.Deadlines = punctualityOf(c, tx, names)
+		return nil
+	})
+	if err != nil {
+		return Result{}, err
+	}
 	if c.streams() {
 		return c.stream(list, data.document(c.now))
 	}
@@ -54,7 +61,9 @@ func historyOfGlob(c *call) (Result, error) {
 	for _, run := range runs {
 		data.Runs = append(data.Runs, jsonform.RunOf(run, c.now))
 	}
-	return Result{Data: data, Reply: globReply(c.clock, glob, names, runs)}, nil
+	r := globReply(c.clock, glob, names, runs)
+	addPunctuality(&r, data.Deadlines)
+	return Result{Data: data, Reply: r}, nil
 }
 
 func globReply(clock words.Clock, glob string, names []string, runs []*analyzer.Job) reply.Reply {

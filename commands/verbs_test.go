@@ -63,7 +63,7 @@ func TestWhatASelectorIsTakenFor(t *testing.T) {
 }
 
 func TestSubscribingAgainChangesTheKinds(t *testing.T) {
-	const standard = "failed, incident, input-changed, long-running"
+	const standard = "creep, failed, incident, input-changed, late, long-running"
 	for _, c := range []struct{ first, second, answer string }{
 		{first: "", second: "", answer: "already gets alerts"},
 		{first: "slow", second: "slow", answer: "already gets slow alerts"},

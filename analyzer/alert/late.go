@@ -146,7 +146,7 @@ func lateEndingOf(o deadline.Outlook) string {
 		return lateEnded
 	case o.State == deadline.Passed && o.Holder.Reason == deadline.Failed:
 		return lateFailed
-	case o.State == deadline.Passed && o.Holder.Reason == deadline.NotStarted:
+	case o.State == deadline.Passed && o.Holder.Reason == deadline.NotStarted && !o.Holder.IsNext:
 		return lateAbsent
 	}
 	return ""

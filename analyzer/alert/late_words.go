@@ -87,6 +87,8 @@ func (w lateWords) trouble() string {
 		trouble = "was killed"
 	case h.Reason == deadline.TooLong && w.State == deadline.AtRisk && !w.End.IsZero():
 		trouble = "needs more time than is left"
+	case h.IsNext && !h.PartDone:
+		trouble = "is only now due to start"
 	case h.Reason == deadline.NotStarted && h.PartDone:
 		return "the next job of " + w.step("its script") + " has not started"
 	}
@@ -206,7 +208,7 @@ func (w lateWords) action() string {
 		return ""
 	case w.hold != nil:
 		return w.hold.Action + "."
-	case w.Holder.Reason == deadline.NotStarted:
+	case w.Holder.Reason == deadline.NotStarted && !w.Holder.IsNext:
 		return "Check its scheduler, and the jobs that it waits for."
 	case w.Holder.Reason == deadline.Failed:
 		return "Find the cause and run it again, and tell those who wait for it."

@@ -66,15 +66,26 @@ func (c calendar) everyFewDays() (func(date) bool, bool) {
 	return isDue, gap > 1 && gap < shortestMonth && isUnbroken
 }
 
-// firstWeek takes a new step that has run on every working day so far for one that goes on doing so.
-// It is due at the weekend only if it has run at one.
+// firstWeek takes a new step that has run every day so far for one that goes on doing so, but not on a day that
+// may turn out to be its weekend. For a step that starts after midnight, that is Sunday and Monday.
 func (c calendar) firstWeek() (func(date) bool, bool) {
 	first, latest := c[0], c[len(c)-1]
 	if latest-first >= daysPerWeek {
 		return nil, false
 	}
-	worksWeekends := slices.ContainsFunc(c, date.isWeekend)
-	isDue := func(day date) bool { return worksWeekends || !day.isWeekend() }
+	var ranOn [daysPerWeek]bool
+	for _, day := range c {
+		ranOn[day.weekday()] = true
+	}
+	isDue := func(day date) bool {
+		switch day.weekday() {
+		case time.Saturday, time.Sunday:
+			return ranOn[day.weekday()]
+		case time.Monday:
+			return ranOn[time.Sunday] || !ranOn[time.Saturday]
+		}
+		return true
+	}
 	for day := first; day < latest; day++ {
 		if isDue(day) && !c.has(day) {
 			return nil, false
@@ -170,7 +181,6 @@ func (c calendar) monthly() (isDue func(date) bool, found bool) {
 	return isDue, bestFit > 0
 }
 
-func (d date) isWeekend() bool {
-	weekday := d.midnight().Weekday()
-	return weekday == time.Saturday || weekday == time.Sunday
-}
+func (d date) weekday() time.Weekday { return d.midnight().Weekday() }
+
+func (d date) isWeekend() bool { return d.weekday() == time.Saturday || d.weekday() == time.Sunday }

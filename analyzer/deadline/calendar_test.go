@@ -52,6 +52,9 @@ func TestWhatACalendarExpectsAfterFewOrMissedRuns(t *testing.T) {
 		"x":                     false,
 		"xx":                    true,
 		"xxxxx":                 false,
+		".xxxxx":                false, // it starts after midnight on working nights
+		".xxxxx.":               false,
+		".xxxxx..":              true,
 		"xxxxx..":               true,
 		"xxxxxxxxxx.xxxxxx":     true, // a holiday a week ago
 		"xxxxxxxxxxxxxx..":      true,

@@ -32,7 +32,8 @@ func zoneNamed(t *testing.T, name string) *time.Location {
 }
 
 // jobsOf reads what ran on each of some days from first. A day is runs with commas between them, each as
-// "NAME[/STEP] HH:MM DURATION [failed|waits|big]". One that waits does so for as long as it runs; a big one reads double.
+// "NAME[/STEP] HH:MM DURATION [failed|waits|big]". One that waits does so for as long as it runs.
+// A big one reads double.
 func jobsOf(t *testing.T, first time.Time, days []string) []Job {
 	t.Helper()
 	var jobs []Job

@@ -121,6 +121,9 @@ func (f forecaster) of(k task) *forecast {
 	}
 	own := f.fromScratch(k, NotStarted, isOverdue && ready == 0)
 	own.likely += ready
+	own.holder.IsNext = slices.ContainsFunc(k.after, func(l link) bool {
+		return f.ends[l.step].Add(l.pause + grace).After(f.now)
+	})
 	return own
 }
 

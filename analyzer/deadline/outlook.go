@@ -49,8 +49,10 @@ type Holder struct {
 	Usual      time.Duration // zero if it has never succeeded
 	Predicted  time.Duration // for this run's input
 	Runs       int           // from which those two come
-	PartDone   bool          // an earlier job under its name has succeeded in this turn
-	Paced      bool          // its progress was taken into account
+	// IsNext is set if a step that it waits for has only just ended, so that its start is no cause for alarm.
+	IsNext   bool
+	PartDone bool // an earlier job under its name has succeeded in this turn
+	Paced    bool // its progress was taken into account
 }
 
 // Reason is what keeps a step from ending in time.

@@ -151,7 +151,10 @@ func TestProgressAndStallsOfALiveRun(t *testing.T) {
 		{name: "slow, and nearly done", ran: 225 * time.Minute, progress: 0.93, want: "on time"},
 		{name: "Spark's figure is fixed", engine: analyzer.Spark, ran: time.Hour, progress: 0.1, want: "on time"},
 		{name: "a short stall", ran: 80 * time.Minute, stalled: 20 * time.Minute, progress: 0.35, want: "on time"},
-		{name: "a long one", ran: 135 * time.Minute, stalled: 75 * time.Minute, progress: 0.35, want: "at risk: stalled, 07:30"},
+		{
+			name: "a long one", ran: 135 * time.Minute, stalled: 75 * time.Minute, progress: 0.35,
+			want: "at risk: stalled, 07:30",
+		},
 		{name: "a first run, at speed", isNew: true, ran: time.Hour, progress: 0.3, want: "on time"},
 		{name: "a first run that crawls", isNew: true, ran: time.Hour, progress: 0.1, want: "at risk: too long, 20:19"},
 	} {

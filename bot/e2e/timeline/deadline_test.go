@@ -163,6 +163,7 @@ func TestAPipelineHasOneWarningThatNamesItsStep(t *testing.T) {
 		rig.Want(t, r.Heard(rig.General)[0].Visible(), "Still to run after it: dw_join, then dw_publish (about 42 minutes)")
 		r.Pass(90 * minute)
 		r.WantHeard(rig.General, "likely to miss", "> dw_* missed its 02:20 CET deadline by 23m")
+		rig.Want(t, r.Say(rig.Bo, rig.General, "history dw_*").Visible(), "dw_* met its 02:20 deadline on 12 of 13 days")
 	})
 }
 

@@ -90,17 +90,24 @@ func (p *pass) wasSeenLive(pending store.Pending) bool {
 
 // addTo gives some stored jobs the runs that a selector picks.
 func (s sighting) addTo(jobs []deadline.Job, selector alert.Selector) []deadline.Job {
+	places := map[string]int{}
+	for i, job := range jobs {
+		places[job.Latest.Series.Name] = i
+	}
+	// A name's runs stay together, even when one is in another queue, say, than the selector names.
 	entryOf := func(job *analyzer.Job) *deadline.Job {
-		i := slices.IndexFunc(jobs, func(known deadline.Job) bool { return known.Latest.Series.Name == job.Series.Name })
-		if i < 0 {
-			i = len(jobs)
-			jobs = append(jobs, deadline.Job{Latest: job})
+		if i, known := places[job.Series.Name]; known {
+			return &jobs[i]
 		}
-		return &jobs[i]
+		if !selector.Matches(job) {
+			return nil
+		}
+		places[job.Series.Name] = len(jobs)
+		jobs = append(jobs, deadline.Job{Latest: job})
+		return &jobs[len(jobs)-1]
 	}
 	for _, live := range s.live {
-		if selector.Matches(live.Job) {
-			entry := entryOf(live.Job)
+		if entry := entryOf(live.Job); entry != nil {
 			entry.Live = append(entry.Live, live)
 		} else if i := s.soleLookalike(jobs, live.Job); i >= 0 {
 			named := *live.Job
@@ -110,8 +117,7 @@ func (s sighting) addTo(jobs []deadline.Job, selector alert.Selector) []deadline
 		}
 	}
 	for _, job := range s.unrecorded {
-		if selector.Matches(job) {
-			entry := entryOf(job)
+		if entry := entryOf(job); entry != nil {
 			entry.Runs = slices.Insert(entry.Runs, 0, job.Run())
 		}
 	}
