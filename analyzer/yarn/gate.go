@@ -10,8 +10,15 @@ import (
 type gate struct {
 	mu      sync.Mutex
 	free    int
-	waiting [2][]chan struct{} // people, then background work
+	waiting [lineCount][]chan struct{}
 }
+
+// The lines at a gate, in the order in which they are served.
+const (
+	peoplesLine = iota
+	backgroundLine
+	lineCount
+)
 
 func (g *gate) enter(ctx context.Context, background bool) error {
 	g.mu.Lock()
@@ -20,9 +27,9 @@ func (g *gate) enter(ctx context.Context, background bool) error {
 		g.mu.Unlock()
 		return nil
 	}
-	line := &g.waiting[0]
+	line := &g.waiting[peoplesLine]
 	if background {
-		line = &g.waiting[1]
+		line = &g.waiting[backgroundLine]
 	}
 	turn := make(chan struct{})
 	*line = append(*line, turn)

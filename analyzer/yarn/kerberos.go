@@ -96,10 +96,9 @@ func withCookie(req *http.Request, cookie string) *http.Request {
 
 // rejectsLogin tells a refused login from a refused job: only the first asks for a new login or clears the cookie.
 func rejectsLogin(resp *http.Response) bool {
-	denied := resp.StatusCode == http.StatusUnauthorized || resp.StatusCode == http.StatusForbidden
 	asksForLogin := resp.Header.Get("WWW-Authenticate") != ""
 	clearsCookie := strings.HasPrefix(resp.Header.Get("Set-Cookie"), authCookie+"=;")
-	return denied && (asksForLogin || clearsCookie)
+	return isDenyingStatus(resp.StatusCode) && (asksForLogin || clearsCookie)
 }
 
 // sign mints a new token, since Hadoop refuses one that it has seen. When the
@@ -108,13 +107,10 @@ func rejectsLogin(resp *http.Response) bool {
 func (n *negotiator) sign(req *http.Request) error {
 	n.loginMu.Lock()
 	defer n.loginMu.Unlock()
-	if n.session != nil {
-		if n.setToken(req) == nil {
-			return nil
-		}
-		n.session.Destroy()
-		n.session = nil
+	if n.session != nil && n.setToken(req) == nil {
+		return nil
 	}
+	n.endSession()
 	session, err := n.settings.login()
 	if err != nil {
 		return err
@@ -146,6 +142,11 @@ func (n *negotiator) setToken(req *http.Request) error {
 func (n *negotiator) forget() {
 	n.loginMu.Lock()
 	defer n.loginMu.Unlock()
+	n.endSession()
+}
+
+// endSession needs loginMu to be held.
+func (n *negotiator) endSession() {
 	if n.session != nil {
 		n.session.Destroy()
 		n.session = nil

@@ -87,7 +87,7 @@ func (r *logReading) fromNodeAPI(ctx context.Context, c container) ([]analyzer.L
 
 // fromAPI lists a container's files, and reads the telling ones from under a path.
 func (r *logReading) fromAPI(ctx context.Context, s *server, c container, folder string) ([]analyzer.Log, error) {
-	body, err := r.ask(ctx, s, "/containers/"+c.id+"/logs", "application/json")
+	body, err := r.ask(ctx, s, "/containers/"+c.id+"/logs", acceptJSON)
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +99,7 @@ func (r *logReading) fromAPI(ctx context.Context, s *server, c container, folder
 		return nil, s.sentNoLog()
 	}
 	return r.eachFile(s, c, files, func(file *logreply.File) (string, error) {
-		body, err := r.ask(ctx, s, fmt.Sprintf("%s%s?size=-%d", folder, file.Name, tailBytes), "text/plain")
+		body, err := r.ask(ctx, s, fmt.Sprintf("%s%s?size=-%d", folder, file.Name, tailBytes), acceptText)
 		if err != nil {
 			return "", err
 		}
@@ -120,8 +120,7 @@ func (r *logReading) fromHistoryPage(ctx context.Context, c container) ([]analyz
 	}
 	pages := *r.history
 	pages.api = "/jobhistory/logs"
-	account := url.PathEscape(cmp.Or(r.job.Account, r.job.User))
-	path := fmt.Sprintf("/%s/%s/%s/%s?start=-%d", node.ID, c.id, c.id, account, tailBytes)
+	path := fmt.Sprintf("/%s/%s/%s/%s?start=-%d", node.ID, c.id, c.id, r.accountInPath(), tailBytes)
 	page, err := r.page(ctx, &pages, path)
 	if err != nil {
 		return nil, err
@@ -136,7 +135,7 @@ func (r *logReading) fromNodePages(ctx context.Context, c container) ([]analyzer
 	if err != nil {
 		return nil, err
 	}
-	folder := "/" + c.id + "/" + url.PathEscape(cmp.Or(r.job.Account, r.job.User))
+	folder := "/" + c.id + "/" + r.accountInPath()
 	list, err := r.page(ctx, node, folder)
 	if err != nil {
 		return nil, err
@@ -147,9 +146,14 @@ func (r *logReading) fromNodePages(ctx context.Context, c container) ([]analyzer
 	})
 }
 
+// accountInPath is the account that ran the job, under which Hadoop keeps its logs. That may not be its owner.
+func (r *logReading) accountInPath() string {
+	return url.PathEscape(cmp.Or(r.job.Account, r.job.User))
+}
+
 // page returns a web page that lists or shows logs. A server refuses with a 200 and a notice.
 func (r *logReading) page(ctx context.Context, s *server, path string) (logreply.Page, error) {
-	body, err := r.ask(ctx, s, path, "text/html")
+	body, err := r.ask(ctx, s, path, acceptHTML)
 	if err != nil {
 		return logreply.Page{}, err
 	}

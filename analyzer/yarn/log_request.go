@@ -38,22 +38,11 @@ func (r *logReading) ask(ctx context.Context, s *server, path, accept string) ([
 func (e *errand) exchangeLog(ctx context.Context, s *server, path, accept string) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, e.timeout.D())
 	defer cancel()
-	req, err := s.request(ctx, path)
+	resp, err := e.send(ctx, s, path, accept)
 	if err != nil {
-		return nil, s.transportError(err, e.timeout)
-	}
-	req.Header.Set("Accept", accept)
-	client := e.http
-	if s.role == roleNM {
-		client = e.toNodes
-	}
-	resp, err := client.Do(req)
-	if err != nil {
-		return nil, s.transportError(err, e.timeout)
+		return nil, err
 	}
 	defer resp.Body.Close() //nolint:errcheck // nothing was written
-
-	e.droppedRows = 0
 	if resp.StatusCode != http.StatusOK {
 		return nil, s.logStatusError(readRefusal(resp))
 	}
@@ -69,15 +58,14 @@ func (e *errand) exchangeLog(ctx context.Context, s *server, path, accept string
 
 // logStatusError quotes nothing of the reply: everyone may see a gap, and a log is only for some.
 func (s *server) logStatusError(reply refusal) error {
-	status := reply.StatusCode
-	isDenied := status == http.StatusUnauthorized || status == http.StatusForbidden
+	isRedirect := reply.StatusCode/100 == 3
 	switch {
-	case isDenied || bytes.Contains(reply.body, []byte(notAuthorized)):
+	case isDenyingStatus(reply.StatusCode) || bytes.Contains(reply.body, []byte(notAuthorized)):
 		return s.deniesLog()
-	case status/100 == 3 || status == http.StatusNotFound:
+	case isRedirect || reply.StatusCode == http.StatusNotFound:
 		return s.lacksLog()
 	}
-	return s.fail(errBroken, "answered with status %d.", status)
+	return s.fail(errBroken, "answered with status %d.", reply.StatusCode)
 }
 
 func (s *server) lacksLog() error {

@@ -64,7 +64,10 @@ type logWish struct {
 }
 
 func (w *logWish) wantsRunning(job *analyzer.Job) bool {
-	return job.State == analyzer.Running && (w.always || (w.isStuck != nil && w.isStuck(job)))
+	if job.State != analyzer.Running {
+		return false
+	}
+	return w.always || (w.isStuck != nil && w.isStuck(job))
 }
 
 // keptForLogs is how many requests the sampling of a job's tasks must leave.
@@ -111,7 +114,8 @@ func (e *errand) addLogs(ctx context.Context, job *analyzer.Job) {
 	running, hasRunning := e.oldestRunning(job)
 	readsRunning := hasRunning && e.wish.wantsRunning(job)
 	// Someone who asks is shown a failed attempt's log if there is one, and else at least the master's.
-	readsFailed := rules.LacksCause(job) || (e.wish.always && (len(job.Failures) > 0 || !readsRunning))
+	isAskedForFailed := e.wish.always && (len(job.Failures) > 0 || !readsRunning)
+	readsFailed := rules.LacksCause(job) || isAskedForFailed
 	if !readsRunning && !readsFailed {
 		return
 	}

@@ -122,11 +122,12 @@ func (e *errand) memoryOfNodes(ctx context.Context) (pool, error) {
 
 // healthReport returns why one node is unhealthy, or nothing. It is only a detail: the counts stand without it.
 func (e *errand) healthReport(ctx context.Context) string {
+	const longestReport = 300
 	report := ""
 	_ = e.fromManager(ctx, "/nodes?states=UNHEALTHY", func(body *jsonstream.Reader) error {
 		return eachNode(body, "UNHEALTHY", func(node *nodeReply) {
 			if report == "" && node.HealthReport != "" {
-				report = quoted(string(node.NodeHostName+": "+node.HealthReport), 300)
+				report = quoted(string(node.NodeHostName+": "+node.HealthReport), longestReport)
 			}
 		})
 	})

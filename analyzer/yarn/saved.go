@@ -95,8 +95,9 @@ func (s *saved) readMember(key string) error {
 		return s.readTasks()
 	}
 	const enoughToShow = 3
+	const longestKey = 40
 	if len(s.foreignKeys) < enoughToShow {
-		s.foreignKeys = append(s.foreignKeys, plaintext.Shorten(key, 40))
+		s.foreignKeys = append(s.foreignKeys, plaintext.Shorten(key, longestKey))
 	}
 	return nil
 }

@@ -116,22 +116,19 @@ func (s Settings) checkAddresses() error {
 			return err
 		}
 	}
-	if s.WebProxy != "" {
-		if err := checkAddress("web_proxy", s.WebProxy); err != nil {
-			return err
-		}
+	return cmp.Or(
+		checkOptionalAddress("web_proxy", s.WebProxy),
+		checkOptionalAddress("spark_history_server", s.SparkHistoryServer),
+		checkOptionalAddress("timeline_server", s.TimelineServer),
+		checkAddress("history_server", s.HistoryServer),
+	)
+}
+
+func checkOptionalAddress(key, address string) error {
+	if address == "" {
+		return nil
 	}
-	if s.SparkHistoryServer != "" {
-		if err := checkAddress("spark_history_server", s.SparkHistoryServer); err != nil {
-			return err
-		}
-	}
-	if s.TimelineServer != "" {
-		if err := checkAddress("timeline_server", s.TimelineServer); err != nil {
-			return err
-		}
-	}
-	return checkAddress("history_server", s.HistoryServer)
+	return checkAddress(key, address)
 }
 
 func checkAddress(key, address string) error {

@@ -7,8 +7,6 @@ import (
 	"slices"
 
 	"github.com/hjob-project/hjob/analyzer"
-	"github.com/hjob-project/hjob/analyzer/internal/redact"
-	"github.com/hjob-project/hjob/analyzer/plaintext"
 	"github.com/hjob-project/hjob/analyzer/yarn/internal/sparkrest"
 )
 
@@ -160,7 +158,6 @@ func (f *sparkFigures) readFailures(ctx context.Context, place int) {
 
 // readOldestTask also reads where that task's thread is.
 func (f *sparkFigures) readOldestTask(ctx context.Context, place int) {
-	const longestStatus = 512
 	tasks := f.readTasks(ctx, place, analyzer.Running)
 	if len(tasks) == 0 {
 		return
@@ -176,8 +173,7 @@ func (f *sparkFigures) readOldestTask(ctx context.Context, place int) {
 	f.try("oldest task's thread", func() error {
 		thread, err := askSpark(ctx, f.sparkSource, path, oldest.ReadThread)
 		f.job.Live.Thread = string(thread.Kind())
-		frames := redact.Learn(f.properties).CleanLog(thread.Telling())
-		task.Attempts[0].Status = plaintext.Shorten(plaintext.OneLine(frames), longestStatus)
+		task.Attempts[0].Status = cleanStatus(thread.Telling(), f.properties)
 		return err
 	})
 }

@@ -30,7 +30,8 @@ func (c *Client) KeepLastSample(ended, sample *analyzer.Job, at time.Time) {
 
 	// Part of the input would pass for a run that read little, and spoil the baseline.
 	duration, _ := ended.Duration(ended.Finish)
-	sawMost := unseen <= duration/4 && sample.StagesLeftOut == 0
+	mostUnseen := duration / 4
+	sawMost := unseen <= mostUnseen && sample.StagesLeftOut == 0
 	if sawMost && sample.Input.Amount > 0 {
 		ended.Input = sample.Input
 	}

@@ -16,7 +16,7 @@ func (c *Client) SparkVersion(ctx context.Context) (string, error) {
 	if c.sparkHistory == nil {
 		return "", errNoSparkHistory
 	}
-	e := c.errand(2)
+	e := c.errand(2) // its list of applications, and its version
 	isList := func(body *jsonstream.Reader) error {
 		if !body.AtList() {
 			return errNoList
@@ -32,7 +32,8 @@ func (c *Client) SparkVersion(ctx context.Context) (string, error) {
 	}
 	var reply struct{ Spark text }
 	_ = e.get(ctx, c.sparkHistory, "/version", func(body *jsonstream.Reader) error { return body.Decode(&reply) })
-	return quoted(string(reply.Spark), 40), nil
+	const longestVersion = 40
+	return quoted(string(reply.Spark), longestVersion), nil
 }
 
 // TryEventLog finds out whether Spark's history server sends a finished application's event log.
@@ -41,7 +42,7 @@ func (c *Client) TryEventLog(ctx context.Context, id analyzer.JobID) error {
 	if c.sparkHistory == nil {
 		return errNoSparkHistory
 	}
-	e := c.errand(2)
+	e := c.errand(2) // the application, and its log
 	e.tries = 1
 	app, err := askSpark(ctx, e.atSparkHistory(id, sparkrest.Attempt{}), "", sparkrest.ReadApplication)
 	if err != nil {
@@ -64,7 +65,8 @@ var (
 // An application chooses that itself, so it is only to be shown to someone, and is not contacted.
 func (c *Client) SuggestSparkHistory(ctx context.Context) string {
 	const applicationsToTry = 3
-	e := c.errand(applicationsToTry + 2*len(c.managers))
+	forTheList := 2 * len(c.managers) // each may be asked with deSelects, and without
+	e := c.errand(forTheList + applicationsToTry)
 	e.tries = 1
 	list := jobList{cluster: c.Name(), wanted: func(job *analyzer.Job) bool { return job.Engine == analyzer.Spark }}
 	if err := e.applications(ctx, "states=FINISHED&applicationTypes=SPARK&limit=20", &list); err != nil {
@@ -85,13 +87,9 @@ func (e *errand) trackingPage(ctx context.Context, id analyzer.JobID) string {
 	_ = e.spend(ctx, proxy, func() error {
 		ctx, cancel := context.WithTimeout(ctx, min(e.timeout, sampleTimeout).D())
 		defer cancel()
-		req, err := proxy.request(ctx, "/"+id.Application()+"/")
+		resp, err := e.send(ctx, proxy, "/"+id.Application()+"/", acceptJSON)
 		if err != nil {
-			return proxy.transportError(err, e.timeout)
-		}
-		resp, err := e.http.Do(req)
-		if err != nil {
-			return proxy.transportError(err, e.timeout)
+			return err
 		}
 		defer resp.Body.Close() //nolint:errcheck // nothing was written
 		if resp.StatusCode == http.StatusFound {

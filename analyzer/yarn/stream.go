@@ -17,25 +17,17 @@ func (e *errand) stream(ctx context.Context, s *server, path string, parse func(
 func (e *errand) exchangeStream(ctx context.Context, s *server, path string, parse func(io.Reader) error) error {
 	ctx, cancel := context.WithTimeout(ctx, e.timeout.D())
 	defer cancel()
-	req, err := s.request(ctx, path)
-	if err != nil {
-		return s.transportError(err, e.timeout)
-	}
 	isLog := s.role != roleATS
+	accept := acceptJSON
 	if isLog {
-		req.Header.Set("Accept", "text/plain")
+		accept = acceptText
 	}
-	client := e.http
-	if s.role == roleNM {
-		client = e.toNodes
-	}
-	resp, err := client.Do(req)
+	resp, err := e.send(ctx, s, path, accept)
 	if err != nil {
-		return s.transportError(err, e.timeout)
+		return err
 	}
 	defer resp.Body.Close() //nolint:errcheck // nothing was written
 
-	e.droppedRows = 0
 	e.serverClock, _ = http.ParseTime(resp.Header.Get("Date")) // zero if there is none
 	switch {
 	case resp.StatusCode != http.StatusOK && isLog:

@@ -104,13 +104,18 @@ func (s source) attempts(ctx context.Context, taskPath string) ([]analyzer.Attem
 
 // statusOf returns a running attempt's status text, short and without the job's secrets.
 func (s source) statusOf(attempt *attemptReply) string {
-	const longestStatus = 512 // Hadoop's own limit
 	isRunning := analyzer.ParseState(string(attempt.State)) == analyzer.Running
 	// Until a task sets one, Hadoop gives the name of a state.
 	isSet := attempt.Status != "" && analyzer.ParseState(string(attempt.Status)) == ""
 	if !isRunning || !isSet {
 		return ""
 	}
-	status := redact.Learn(s.secrets).CleanLog(string(attempt.Status))
+	return cleanStatus(string(attempt.Status), s.secrets)
+}
+
+// cleanStatus makes text fit for an attempt's Status, which Digest does not clean.
+func cleanStatus(status string, properties analyzer.Properties) string {
+	const longestStatus = 512 // Hadoop's own limit
+	status = redact.Learn(properties).CleanLog(status)
 	return plaintext.Shorten(plaintext.OneLine(status), longestStatus)
 }

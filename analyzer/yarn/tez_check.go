@@ -13,7 +13,7 @@ func (c *Client) CheckTimeline(ctx context.Context) (*analyzer.Job, error) {
 	if c.timeline == nil {
 		return nil, failure(errNotConfigured, "timeline_server is not set for %s.", c.Name())
 	}
-	e := c.errand(2)
+	e := c.errand(2) // the server's own page, and one list
 	e.tries = 1
 	var about struct{ About text }
 	read := func(body *jsonstream.Reader) error { return body.Decode(&about) }
@@ -68,8 +68,11 @@ func (e *errand) seemsUnused(ctx context.Context, id analyzer.JobID) bool {
 	if err != nil {
 		return false
 	}
-	if stats, known := statsOf(session); known || session.State != analyzer.Running {
-		return known && stats.submitted == 0
+	if stats, known := statsOf(session); known {
+		return stats.Submitted == 0
+	}
+	if session.State != analyzer.Running {
+		return false
 	}
 	current, err := e.currentQuery(ctx, session, 0)
 	return err == nil && current == nil

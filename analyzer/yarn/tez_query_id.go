@@ -32,7 +32,8 @@ func (all Clusters) FindQuery(ctx context.Context, queryID string) (analyzer.Job
 
 // FindQuery is Clusters.FindQuery for one cluster.
 func (c *Client) FindQuery(ctx context.Context, queryID string) (analyzer.JobID, error) {
-	shown := quoted(queryID, 100)
+	const longestID = 100
+	shown := quoted(queryID, longestID)
 	if c.timeline == nil {
 		return analyzer.JobID{}, failure(ErrNotFound, "hjob cannot look %s up on %s, which has no timeline_server. "+
 			"Give the application's or the DAG's id, which Hive prints as the query starts.", shown, c.Name())
@@ -75,7 +76,8 @@ func placesOfQuery(queryID string) []dagFilter {
 		clockError  = time.Minute
 		longestWait = 30 * time.Minute // to compile, and for a session
 		// These are the zones furthest ahead of UTC, and behind it.
-		furthestEast, furthestWest = 14 * time.Hour, 12 * time.Hour
+		furthestEast = 14 * time.Hour
+		furthestWest = 12 * time.Hour
 	)
 	places := []dagFilter{{key: "callerId", value: queryID}}
 	match := hiveQueryID.FindStringSubmatch(queryID)

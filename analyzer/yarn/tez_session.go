@@ -64,7 +64,7 @@ func (tezSession) describe(_ context.Context, _ *Client, job *analyzer.Job) erro
 // record gives the queries in full if it had to read them to list them. Otherwise they have no stages.
 func (tezSession) record(ctx context.Context, c *Client, listed *analyzer.Job) (*analyzer.Job, error) {
 	job := *listed
-	if stats, known := statsOf(listed); known && stats.submitted == 0 {
+	if stats, known := statsOf(listed); known && stats.Submitted == 0 {
 		return &job, nil
 	}
 	e := c.errand(2 * sessionRequests)
@@ -82,7 +82,7 @@ func (tezSession) record(ctx context.Context, c *Client, listed *analyzer.Job) (
 
 func (tezSession) readRunning(ctx context.Context, e *errand, job *analyzer.Job) (analyzer.Properties, error) {
 	const forTheMaster = 1
-	defer e.reserve(max(e.left-sessionRequests, 0))()
+	defer e.spendAtMost(sessionRequests)()
 	release := e.reserve(forTheMaster)
 	historyErr := e.findQueries(ctx, job)
 	release()
@@ -110,6 +110,11 @@ func (tezSession) readRunning(ctx context.Context, e *errand, job *analyzer.Job)
 	return nil, nil
 }
 
+// spendAtMost reserves all but so many requests, until release is called.
+func (e *errand) spendAtMost(requests int) (release func()) {
+	return e.reserve(max(e.left-requests, 0))
+}
+
 // withCurrent corrects a list from the history, which lags, by what the master says.
 func withCurrent(queries []*analyzer.Job, current *analyzer.Job) []*analyzer.Job {
 	isListed := false
@@ -134,8 +139,8 @@ func (tezSession) readFinished(ctx context.Context, e *errand, app *analyzer.Job
 	if isForgotten && e.timeline == nil {
 		return nil, failure(ErrNotFound, "%s has no timeline_server.", e.Name())
 	}
-	if stats, known := statsOf(app); !known || stats.submitted > 0 {
-		defer e.reserve(max(e.left-sessionRequests, 0))()
+	if stats, known := statsOf(app); !known || stats.Submitted > 0 {
+		defer e.spendAtMost(sessionRequests)()
 		err := e.findQueries(ctx, &job)
 		if isForgotten && len(job.Queries) == 0 {
 			return nil, cmp.Or(err, e.timeline.fail(ErrNotFound, "does not have it."))
@@ -180,7 +185,7 @@ func (e *errand) addQueries(ctx context.Context, session *analyzer.Job, historyB
 	switch {
 	case err != nil:
 		session.AddGap("%sIts queries could not be read: %v%s", stats.sentence(), err, e.timelineAdvice())
-	case len(session.Queries) < stats.submitted:
+	case len(session.Queries) < stats.Submitted:
 		session.AddGap("%sOnly %d of them could be read.", stats.sentence(), len(session.Queries))
 	}
 	return err

@@ -140,7 +140,8 @@ func (e *errand) briefQueries(ctx context.Context, id analyzer.JobID) ([]*analyz
 // nameQueries gives a session's latest queries their names, as far as three requests can.
 // A DAG's text is in an entity that can be listed only by time, together with those of other sessions.
 func (e *errand) nameQueries(ctx context.Context, queries []*analyzer.Job) {
-	const mostNamed, mostPlans = 50, 200
+	const mostNamed = 50
+	const mostPlans = 200
 	queries = queries[max(len(queries)-mostNamed, 0):]
 	application := queries[0].ID.Application()
 	window := dagFilter{since: queries[0].Submit, until: queries[len(queries)-1].Submit}.query()

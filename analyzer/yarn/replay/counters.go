@@ -14,8 +14,8 @@ const (
 	rowsPerKey        = 2
 	bytesPerCPUSecond = 20 << 20
 	taskMemory        = 1400 << 20
-	// The shuffle is this part of the input.
-	shuffleShare = 0.25
+	// shuffleDivisor is a job's input over what it shuffles.
+	shuffleDivisor = 4
 	// A hot reducer gets this many times the data of another.
 	hotShare = 50
 )
@@ -40,8 +40,8 @@ func (j *Job) counters(now time.Time) []object {
 	reducers := float64(j.Reduces)
 	input := float64(j.Input)
 	read := mapped * input
-	sent := mapped * (input * shuffleShare)
-	fetched := reduced * (input * shuffleShare)
+	sent := mapped * (input / shuffleDivisor)
+	fetched := reduced * (input / shuffleDivisor)
 	cpuMillis := input / bytesPerCPUSecond * 1000
 	mapCPU := mapped * cpuMillis
 	if j.Computes {
@@ -83,7 +83,7 @@ func (j *Job) taskCounters(ref analyzer.TaskRef) []object {
 			group(taskGroup, taskCounter("MAP_INPUT_RECORDS", bytes/rowBytes)),
 		}
 	}
-	bytes := int64(float64(j.Input) * shuffleShare / float64(j.Reduces))
+	bytes := int64(float64(j.Input) / shuffleDivisor / float64(j.Reduces))
 	keys := bytes / rowBytes / rowsPerKey
 	if ref.Index+1 == j.HotReducer {
 		bytes *= hotShare

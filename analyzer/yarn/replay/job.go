@@ -153,7 +153,8 @@ func (j *Job) application(now time.Time) object {
 		"vcoreSeconds":    containers * seconds,
 	}
 	if state != analyzer.Waiting {
-		const setUpPercent, phasePercent = 5, 45
+		const setUpPercent = 5
+		const phasePercent = 45
 		maps, reduces := j.progress(now)
 		app["launchTime"] = j.start().UnixMilli()
 		app["progress"] = setUpPercent + phasePercent*maps + phasePercent*reduces
@@ -228,8 +229,9 @@ func (j *Job) document(now time.Time) object {
 
 // failures is how many attempts of a task have the job's Error.
 func (j *Job) failures(now time.Time) int {
+	const mostAttempts = 4 // Hadoop's default
 	if j.state(now) == analyzer.Failed {
-		return 4
+		return mostAttempts
 	}
 	return 1
 }

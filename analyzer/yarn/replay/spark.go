@@ -154,9 +154,6 @@ func (j *Job) stageRow(stage sparkStage) object {
 	return row
 }
 
-// shuffleDivisor is a job's input over what it shuffles.
-const shuffleDivisor = 4
-
 func stageName(stage sparkStage) string {
 	return fmt.Sprintf("save at generated.py:%d", 10+stage.number)
 }

@@ -66,12 +66,16 @@ func (j *Job) abortion() string {
 }
 
 func (l *eventLog) addStage(stage sparkStage) {
+	parents := []int{}
+	if stage.number > 0 {
+		parents = []int{stage.number - 1}
+	}
 	info := object{
 		"Stage ID":         stage.number,
 		"Stage Attempt ID": 0,
 		"Stage Name":       stageName(stage),
 		"Number of Tasks":  stage.tasks,
-		"Parent IDs":       []int{0}[:stage.number],
+		"Parent IDs":       parents,
 		"Submission Time":  stage.start.UnixMilli(),
 	}
 	l.add("StageSubmitted", object{"Stage Info": info})
@@ -93,7 +97,6 @@ func (l *eventLog) addTask(stage sparkStage, index int) {
 		`"Task End Reason":{"Reason":"Success"},"Task Info":{"Task ID":%d,"Index":%d,"Attempt":0,"Launch Time":%d,` +
 		`"Executor ID":"%d","Host":%q,"Finish Time":%d},"Task Metrics":{"Executor Run Time":%d,` +
 		`"Executor CPU Time":%d,"JVM GC Time":0,%s}}` + "\n"
-	const recordBytes = 100
 	job := l.job
 	slots := job.executors() * executorCores
 	waves := (stage.tasks + slots - 1) / slots
@@ -102,7 +105,7 @@ func (l *eventLog) addTask(stage sparkStage, index int) {
 	executor := index % slots / executorCores
 
 	share := job.Input / int64(stage.tasks)
-	records := share / recordBytes
+	records := share / rowBytes
 	moved := fmt.Sprintf(`"Input Metrics":{"Bytes Read":%d,"Records Read":%d},`+
 		`"Shuffle Write Metrics":{"Shuffle Bytes Written":%d}`, share, records, share/shuffleDivisor)
 	if stage.number > 0 {

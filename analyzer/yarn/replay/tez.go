@@ -19,12 +19,11 @@ import (
 // "Reducer 2" of Reduces. This file has their course, and what the master says of the current one.
 
 const (
-	tezVersion     = "0.10.5"
-	tezMasterAPI   = "/ws/v2/tez/"
-	tezTaskGroup   = "org.apache.tez.common.counters.TaskCounter"
-	tezFileGroup   = "org.apache.tez.common.counters.FileSystemCounter"
-	tezRecordBytes = 100
-	memoryShare    = 0.75 // of its container, that a task uses
+	tezVersion   = "0.10.5"
+	tezMasterAPI = "/ws/v2/tez/"
+	tezTaskGroup = "org.apache.tez.common.counters.TaskCounter"
+	tezFileGroup = "org.apache.tez.common.counters.FileSystemCounter"
+	memoryShare  = 0.75 // of its container, that a task uses
 	// tezTries is how often Tez tries a task.
 	tezTries = 4
 )
@@ -158,19 +157,23 @@ func (v vertex) startOf(index int) time.Time { return v.finishOf(index - v.width
 
 // counters are those of so many tasks' worth of finished work.
 func (v vertex) counters(tasks float64) map[string]map[string]int64 {
-	bytes := int64(tasks / float64(v.tasks) * float64(v.query.Input))
-	busy := time.Duration((v.to - v.from) * float64(v.query.Runs) * float64(min(v.width(), v.tasks)))
-	ofTasks := map[string]int64{"CPU_MILLISECONDS": int64(tasks / float64(v.tasks) * float64(busy.Milliseconds()) / 2)}
-	ofTasks["PHYSICAL_MEMORY_BYTES"] = int64(tasks * (containerMiB << 20) * memoryShare)
+	share := tasks / float64(v.tasks)
+	bytes := int64(share * float64(v.query.Input))
+	atOnce := min(v.width(), v.tasks)
+	busy := time.Duration((v.to - v.from) * float64(v.query.Runs) * float64(atOnce))
+	ofTasks := map[string]int64{
+		"CPU_MILLISECONDS":      int64(share * float64(busy.Milliseconds()) / 2),
+		"PHYSICAL_MEMORY_BYTES": int64(tasks * (containerMiB << 20) * memoryShare),
+	}
 	ofFiles := map[string]int64{}
 	if v.number == 0 {
 		ofFiles["HDFS_BYTES_READ"] = bytes
-		ofTasks["INPUT_RECORDS_PROCESSED"] = bytes / tezRecordBytes
+		ofTasks["INPUT_RECORDS_PROCESSED"] = bytes / rowBytes
 		ofTasks["OUTPUT_BYTES"] = bytes / shuffleDivisor
 	} else {
 		ofFiles["HDFS_BYTES_WRITTEN"] = bytes / shuffleDivisor
 		ofTasks["SHUFFLE_BYTES"] = bytes / shuffleDivisor
-		ofTasks["REDUCE_INPUT_RECORDS"] = bytes / shuffleDivisor / tezRecordBytes
+		ofTasks["REDUCE_INPUT_RECORDS"] = bytes / shuffleDivisor / rowBytes
 	}
 	return map[string]map[string]int64{tezTaskGroup: ofTasks, tezFileGroup: ofFiles}
 }

@@ -89,9 +89,10 @@ func (r *Reader) appendItem(slice reflect.Value) error {
 	}
 	// The slice is copied as it grows, and the caller builds something from each element.
 	const copies = 4
+	const builtFromObject = 128 // bytes
 	overhead := 0
 	if wantsObject {
-		overhead = 128
+		overhead = builtFromObject
 	}
 	if err := r.Keep(copies*int(slice.Type().Elem().Size()) + overhead); err != nil {
 		return err

@@ -102,10 +102,11 @@ func (s *Settings) addRealms(section *group) {
 }
 
 func withPort(address string) string {
+	const kerberosPort = "88"
 	if _, _, err := net.SplitHostPort(address); err == nil {
 		return address
 	}
-	return net.JoinHostPort(strings.Trim(address, "[]"), "88")
+	return net.JoinHostPort(strings.Trim(address, "[]"), kerberosPort)
 }
 
 func (s *Settings) addDomains(section *group) {

@@ -138,7 +138,7 @@ func (all Stages) Activity() analyzer.Activity {
 	if len(ids) > 0 {
 		fingerprint := fnv.New32a()
 		_, _ = fingerprint.Write([]byte(strings.Join(ids, " "))) // a hash never fails
-		activity.Stages = uint64(fingerprint.Sum32()) + 1
+		activity.Stages = uint64(fingerprint.Sum32()) + 1        // since 0 means that none is active
 	}
 	return activity
 }

@@ -139,6 +139,7 @@ func (v *Vertex) readCounter(body *jsonstream.Reader, group, name string) error 
 	return body.Keep((len(v.counters) - known) * entryBytes)
 }
 
+// count takes Tez's -1 for 0, and keeps a number within what sums of ints can hold.
 func count(number int64) int { return int(min(max(number, 0), math.MaxInt32)) }
 
 // state is Waiting until a task runs: Tez starts every vertex at once, long before a reducer has anything to do.
@@ -194,7 +195,8 @@ func (vertices Vertices) Fill(job *analyzer.Job) {
 			continue
 		}
 		// The history knows more of a vertex whose end it has.
-		if isFinal := stage.State.Ended() && stage.State == v.state() && len(stage.Tasks) > 0; !isFinal {
+		isFinal := stage.State.Ended() && stage.State == v.state() && len(stage.Tasks) > 0
+		if !isFinal {
 			stage = v.update(stage)
 		}
 		job.Graph = append(job.Graph, stage)
