@@ -270,14 +270,15 @@ func copyWish(tx *Tx, e oldEntry) bool {
 	if err != nil {
 		return false
 	}
-	switch selector := redactName(s.Selector); splitKey(e.key)[0] {
-	case "subscription":
+	selector := redactName(s.Selector)
+	switch kind := splitKey(e.key)[0]; kind {
+	case subscriptionWish:
 		s.Selector = selector
 		tx.Subscribe(s)
-	case "mute":
+	case muteWish:
 		m.Selector = selector
 		tx.Mute(m)
-	case "claim":
+	case claimWish:
 		claim.Selector = selector
 		tx.Claim(claim)
 	default:

@@ -2,6 +2,9 @@ package store
 
 import "time"
 
+// expiringMark starts the name of each mark that Prune deletes with age.
+const expiringMark = "once"
+
 // Mark returns a named time, such as a cursor. It is zero until set.
 func (tx *Tx) Mark(name ...string) time.Time {
 	if value := tx.get(marksBucket, key(name...)); len(value) == timeBytes {

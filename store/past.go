@@ -46,25 +46,18 @@ func (tx *Tx) neighbours(job *analyzer.Job, now time.Time) (failed []*analyzer.J
 		apart    time.Duration
 	}
 	var found []neighbour
-	end := appendTime(nil, job.Finish)
-	for _, side := range []entries{tx.below(finishesBucket, nil, end), tx.from(finishesBucket, nil, end)} {
-		var brief analyzer.Job
-		lookedAt := 0
-		for key := range side {
-			tx.briefAt(sequenceIn(key), &brief)
-			lookedAt++
-			apart := brief.Finish.Sub(job.Finish).Abs()
-			isToCome := brief.Finish.After(now) && brief.Finish.After(job.Finish)
-			if apart > neighbourhood || isToCome || lookedAt > mostLookedAt {
-				break
-			}
-			if brief.Cluster != job.Cluster {
-				continue
-			}
-			ended++
-			if brief.State == analyzer.Failed && brief.User != job.User && brief.ID != job.ID {
-				found = append(found, neighbour{sequence: sequenceIn(key), apart: apart})
-			}
+	apart := func(other *analyzer.Job) time.Duration { return other.Finish.Sub(job.Finish).Abs() }
+	isTooFar := func(other *analyzer.Job) bool {
+		isToCome := other.Finish.After(now) && other.Finish.After(job.Finish)
+		return isToCome || apart(other) > neighbourhood
+	}
+	for sequence, brief := range tx.briefsAround(job.Finish, mostLookedAt, isTooFar) {
+		if brief.Cluster != job.Cluster {
+			continue
+		}
+		ended++
+		if brief.State == analyzer.Failed && brief.User != job.User && brief.ID != job.ID {
+			found = append(found, neighbour{sequence: sequence, apart: apart(brief)})
 		}
 	}
 	slices.SortStableFunc(found, func(a, b neighbour) int { return cmp.Compare(a.apart, b.apart) })

@@ -7,7 +7,14 @@ import (
 	"github.com/hjob-project/hjob/analyzer/alert"
 )
 
-// Selectors ignore case, so their keys do.
+// The kinds of wish, with which their keys start.
+const (
+	subscriptionWish = "subscription"
+	muteWish         = "mute"
+	claimWish        = "claim"
+)
+
+// wishKey ignores a selector's case, as matching does.
 func wishKey(kind string, who alert.Recipient, selector alert.Selector) []byte {
 	return key(kind, string(who), strings.ToLower(string(selector)))
 }
@@ -15,33 +22,33 @@ func wishKey(kind string, who alert.Recipient, selector alert.Selector) []byte {
 // Audience returns every subscription, mute and claim.
 func (tx *Tx) Audience() alert.Audience {
 	return alert.Audience{
-		Subscriptions: allJSON[alert.Subscription](tx.scan(wishesBucket, key("subscription"))),
-		Mutes:         allJSON[alert.Mute](tx.scan(wishesBucket, key("mute"))),
-		Claims:        allJSON[alert.Claim](tx.scan(wishesBucket, key("claim"))),
+		Subscriptions: allJSON[alert.Subscription](tx.scan(wishesBucket, key(subscriptionWish))),
+		Mutes:         allJSON[alert.Mute](tx.scan(wishesBucket, key(muteWish))),
+		Claims:        allJSON[alert.Claim](tx.scan(wishesBucket, key(claimWish))),
 	}
 }
 
 // Subscribe saves a subscription, in place of one with the same selector and recipient.
 func (tx *Tx) Subscribe(s alert.Subscription) {
-	tx.putJSON(wishesBucket, wishKey("subscription", s.To, s.Selector), s)
+	tx.putJSON(wishesBucket, wishKey(subscriptionWish, s.To, s.Selector), s)
 }
 
 // Unsubscribe deletes a subscription.
 func (tx *Tx) Unsubscribe(s alert.Subscription) {
-	tx.delete(wishesBucket, wishKey("subscription", s.To, s.Selector))
+	tx.delete(wishesBucket, wishKey(subscriptionWish, s.To, s.Selector))
 }
 
 // Mute saves a mute, in place of one with the same selector and recipient.
-func (tx *Tx) Mute(m alert.Mute) { tx.putJSON(wishesBucket, wishKey("mute", m.For, m.Selector), m) }
+func (tx *Tx) Mute(m alert.Mute) { tx.putJSON(wishesBucket, wishKey(muteWish, m.For, m.Selector), m) }
 
 // Unmute deletes a mute.
-func (tx *Tx) Unmute(m alert.Mute) { tx.delete(wishesBucket, wishKey("mute", m.For, m.Selector)) }
+func (tx *Tx) Unmute(m alert.Mute) { tx.delete(wishesBucket, wishKey(muteWish, m.For, m.Selector)) }
 
 // Claim saves a claim, in place of one with the same selector.
-func (tx *Tx) Claim(c alert.Claim) { tx.putJSON(wishesBucket, wishKey("claim", "", c.Selector), c) }
+func (tx *Tx) Claim(c alert.Claim) { tx.putJSON(wishesBucket, wishKey(claimWish, "", c.Selector), c) }
 
 // Unclaim deletes a claim.
-func (tx *Tx) Unclaim(c alert.Claim) { tx.delete(wishesBucket, wishKey("claim", "", c.Selector)) }
+func (tx *Tx) Unclaim(c alert.Claim) { tx.delete(wishesBucket, wishKey(claimWish, "", c.Selector)) }
 
 // Change records who changed what others hear.
 type Change struct {

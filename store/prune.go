@@ -40,7 +40,11 @@ func (s *Store) Prune(ctx context.Context, before time.Time) (deleted int, err e
 
 func (s *Store) deleteInSteps(ctx context.Context, find func(*Tx) [][]byte, remove func(*Tx, []byte)) (int, error) {
 	var doomed [][]byte
-	if err := s.View(func(tx *Tx) error { doomed = find(tx); return nil }); err != nil {
+	err := s.View(func(tx *Tx) error {
+		doomed = find(tx)
+		return nil
+	})
+	if err != nil {
 		return 0, err
 	}
 	deleted := 0
@@ -191,9 +195,9 @@ func (tx *Tx) isLatestOnTopic(a alert.Alert) bool {
 func (tx *Tx) pruneRecords(before time.Time) {
 	tx.deleteWhere(queuesBucket, nil, func(k, _ []byte) bool { return timeAt(k[len(k)-timeBytes:]).Before(before) })
 	tx.deleteWhere(asideBucket, nil, func(k, _ []byte) bool { return timeAt(k).Before(before) })
-	tx.deleteWhere(marksBucket, key("once"), func(_, value []byte) bool { return timeAt(value).Before(before) })
+	tx.deleteWhere(marksBucket, key(expiringMark), func(_, value []byte) bool { return timeAt(value).Before(before) })
 	tx.deleteWhere(votesBucket, nil, func(_, value []byte) bool { return fromJSON[Vote](value).At.Before(before) })
-	tx.deleteWhere(wishesBucket, key("mute"), func(_, value []byte) bool {
+	tx.deleteWhere(wishesBucket, key(muteWish), func(_, value []byte) bool {
 		return fromJSON[alert.Mute](value).Until.Before(before)
 	})
 }

@@ -78,7 +78,8 @@ func (c *coder) phase(p *analyzer.Phase, base analyzer.Millis) {
 	c.durations(&p.Overlap, &p.Shuffle, &p.Merge, &p.Redone)
 	number(c, &p.PeakMemory)
 	for _, s := range []*analyzer.Spread{&p.Times, &p.Bytes} {
-		if number(c, &s.Count); s.Count > 0 {
+		number(c, &s.Count)
+		if s.Count > 0 {
 			number(c, &s.Min, &s.P25, &s.Median, &s.P75, &s.P95, &s.Max, &s.Mean)
 		}
 	}
@@ -131,7 +132,8 @@ func encodeJob(job *analyzer.Job) []byte {
 	var encoded []byte
 	for _, room := range []int{roomy, roomy / 2, tight, tight / 2} {
 		shortenTo(room, &j)
-		if encoded = encodeWhole(&j); len(encoded) <= maxRecordBytes {
+		encoded = encodeWhole(&j)
+		if len(encoded) <= maxRecordBytes {
 			break
 		}
 	}

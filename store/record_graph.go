@@ -39,7 +39,8 @@ func (c *coder) graph(j *analyzer.Job) {
 
 // hasGraphPart reports whether a job has anything for coder.graph to keep.
 func hasGraphPart(j *analyzer.Job) bool {
-	return len(j.Graph) > 0 || j.Pool.Most > 0 || j.Pool.Cores > 0 || j.Version != "" || j.OwnID != "" || j.Recorded != ""
+	hasPool := j.Pool.Most > 0 || j.Pool.Cores > 0
+	return len(j.Graph) > 0 || hasPool || j.Version != "" || j.OwnID != "" || j.Recorded != ""
 }
 
 func (c *coder) pool(p *analyzer.Pool) {

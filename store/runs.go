@@ -64,6 +64,28 @@ func (tx *Tx) briefAt(sequence []byte, job *analyzer.Job) {
 	decoder(tx.recordAt(sequence)).brief(job)
 }
 
+// briefsAround yields the sequences and briefs of the runs that ended before a time, and then of the others, the
+// nearest first. Each side ends after so many runs, or at the first that isTooFar. A brief lasts until the next.
+func (tx *Tx) briefsAround(at time.Time, most int, isTooFar func(*analyzer.Job) bool) iter.Seq2[[]byte, *analyzer.Job] {
+	return func(yield func([]byte, *analyzer.Job) bool) {
+		place := appendTime(nil, at)
+		var brief analyzer.Job
+		for _, side := range []entries{tx.below(finishesBucket, nil, place), tx.from(finishesBucket, nil, place)} {
+			lookedAt := 0
+			for key := range side {
+				tx.briefAt(sequenceIn(key), &brief)
+				lookedAt++
+				if lookedAt > most || isTooFar(&brief) {
+					break
+				}
+				if !yield(sequenceIn(key), &brief) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // Job returns a stored run, or nil. An empty cluster stands for any.
 func (tx *Tx) Job(cluster string, id analyzer.JobID) *analyzer.Job {
 	if sequence := tx.sequenceOf(cluster, id); sequence != nil {
@@ -106,10 +128,13 @@ func virtues(j *analyzer.Job) []bool {
 
 // combined returns the fuller of two records of a run, with what only the other knew.
 func combined(stored, arrived *analyzer.Job) *analyzer.Job {
-	fuller, other := stored, arrived
 	if isFuller(arrived, stored) {
-		fuller, other = arrived, stored
+		return merged(arrived, stored)
 	}
+	return merged(stored, arrived)
+}
+
+func merged(fuller, other *analyzer.Job) *analyzer.Job {
 	both := *fuller
 	both.Merge(other)
 	return &both
@@ -135,7 +160,7 @@ func (tx *Tx) Record(job *analyzer.Job) (added bool) {
 func (tx *Tx) saveRun(job *analyzer.Job, sequence []byte) {
 	tx.put(runsBucket, sequence, encodeJob(job))
 	tx.index(job, sequence)
-	lastUse := []string{"once", "queue", job.User, job.Cluster, job.Queue}
+	lastUse := []string{expiringMark, "queue", job.User, job.Cluster, job.Queue}
 	if job.Queue != "" && job.Finish.After(tx.Mark(lastUse...)) {
 		tx.SetMark(job.Finish, lastUse...)
 	}
@@ -234,10 +259,11 @@ func (tx *Tx) History(job *analyzer.Job) []analyzer.Run {
 
 // QueuesOf returns the queues in which a user's stored runs ran.
 func (tx *Tx) QueuesOf(cluster, user string) (queues []string) {
-	prefix := key("once", "queue", user)
+	prefix := key(expiringMark, "queue", user)
 	for k := range tx.scan(marksBucket, prefix) {
 		parts := splitKey(k[len(prefix):])
-		usedCluster, queue := parts[0], parts[1]
+		usedCluster := parts[0]
+		queue := parts[1]
 		if analyzer.SameCluster(usedCluster, cluster) {
 			queues = append(queues, queue)
 		}

@@ -28,27 +28,18 @@ func (tx *Tx) Others(job *analyzer.Job, now time.Time) []*analyzer.Job {
 	}
 	var others []*analyzer.Job
 	lastFinish := job.Finish
-	end := appendTime(nil, job.Finish)
-	for _, side := range []entries{tx.below(finishesBucket, nil, end), tx.from(finishesBucket, nil, end)} {
-		var brief analyzer.Job
-		lookedAt := 0
-		for key := range side {
-			tx.briefAt(sequenceIn(key), &brief)
-			lookedAt++
-			if brief.Finish.Sub(job.Finish).Abs() > longestScript || lookedAt > mostAroundScript {
-				break
-			}
-			if !job.RanWith(&brief) {
-				continue
-			}
-			// A query that failed did not get to its later stages.
-			if len(others) == mostScriptJobs || brief.State != analyzer.Succeeded {
-				return nil
-			}
-			others = append(others, tx.jobAt(sequenceIn(key)))
-			if brief.Finish.After(lastFinish) {
-				lastFinish = brief.Finish
-			}
+	isTooFar := func(other *analyzer.Job) bool { return other.Finish.Sub(job.Finish).Abs() > longestScript }
+	for sequence, brief := range tx.briefsAround(job.Finish, mostAroundScript, isTooFar) {
+		if !job.RanWith(brief) {
+			continue
+		}
+		// A query that failed did not get to its later stages.
+		if len(others) == mostScriptJobs || brief.State != analyzer.Succeeded {
+			return nil
+		}
+		others = append(others, tx.jobAt(sequence))
+		if brief.Finish.After(lastFinish) {
+			lastFinish = brief.Finish
 		}
 	}
 	if now.Sub(lastFinish) < longestPause {

@@ -10,6 +10,8 @@ import (
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
+// checksum covers the bucket's name and the key too, so that an entry in the wrong place fails it.
+// Its arithmetic is part of the format.
 func checksum(name bucket, key, value []byte) uint32 {
 	var sum uint32
 	for i := range len(name) {

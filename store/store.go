@@ -109,20 +109,21 @@ func (s *Store) Update(write func(*Tx) error) (err error) {
 	defer s.writing.Unlock()
 	defer s.guard(&err, debug.SetPanicOnFault(true))
 	tx := &Tx{store: s, changes: &changes{added: map[bucket]int{}}}
-	var own error
+	var writeErr error // the caller's own, which is returned as it is
 	var id int
 	err = s.db.Update(func(btx *bolt.Tx) error {
 		tx.begin(btx)
 		id = btx.ID()
 		mustFollow(id-1, s.committed.Load())
-		if own = write(tx); own != nil {
-			return own
+		writeErr = write(tx)
+		if writeErr != nil {
+			return writeErr
 		}
 		tx.saveCounts()
 		return tx.err
 	})
-	if own != nil {
-		return own
+	if writeErr != nil {
+		return writeErr
 	}
 	if err != nil {
 		return fmt.Errorf("writing to the store %s: %w", s.path, err)

@@ -15,6 +15,21 @@ const (
 	freeListPage = 0x10
 )
 
+// Where the fields lie in a page's header, in a leaf's element and in a branch's. An element's distance is that from
+// itself to its key.
+const (
+	kindAt     = 8
+	countAt    = 10
+	overflowAt = 12
+
+	leafDistanceAt   = 4
+	leafKeyBytesAt   = 8
+	leafValueBytesAt = 12
+
+	branchKeyBytesAt = 4
+	branchChildAt    = 8
+)
+
 // holdsBucket is the flag of a leaf's element whose value is a bucket.
 const holdsBucket = 0x01
 
@@ -22,9 +37,9 @@ const holdsBucket = 0x01
 type page []byte
 
 func (p page) id() uint64       { return order.Uint64(p) }
-func (p page) kind() uint16     { return order.Uint16(p[8:]) }
-func (p page) count() int       { return int(order.Uint16(p[10:])) }
-func (p page) overflow() uint64 { return uint64(order.Uint32(p[12:])) }
+func (p page) kind() uint16     { return order.Uint16(p[kindAt:]) }
+func (p page) count() int       { return int(order.Uint16(p[countAt:])) }
+func (p page) overflow() uint64 { return uint64(order.Uint32(p[overflowAt:])) }
 
 // element is one entry of a leaf or a branch.
 type element struct {
@@ -48,13 +63,13 @@ func (p page) elements(list []element) ([]element, error) {
 		var distance, keyBytes, valueBytes uint32
 		if p.kind() == leafPage {
 			e.flags = order.Uint32(fields)
-			distance = order.Uint32(fields[4:])
-			keyBytes = order.Uint32(fields[8:])
-			valueBytes = order.Uint32(fields[12:])
+			distance = order.Uint32(fields[leafDistanceAt:])
+			keyBytes = order.Uint32(fields[leafKeyBytesAt:])
+			valueBytes = order.Uint32(fields[leafValueBytesAt:])
 		} else {
 			distance = order.Uint32(fields)
-			keyBytes = order.Uint32(fields[4:])
-			e.child = order.Uint64(fields[8:])
+			keyBytes = order.Uint32(fields[branchKeyBytesAt:])
+			e.child = order.Uint64(fields[branchChildAt:])
 		}
 		keyStart := uint64(at) + uint64(distance)
 		valueStart := keyStart + uint64(keyBytes)
@@ -116,7 +131,7 @@ func inOrder(elements []element, at place) bool {
 	return at.limit == nil || bytes.Compare(last, at.limit) < 0
 }
 
-// openBucket reads an entry of the list of buckets. It names the bucket's root page, or holds a small bucket's one page.
+// openBucket reads an entry of the list of buckets, which names a bucket's root page or holds a small one whole.
 func openBucket(e element) (root uint64, inline page, err error) {
 	if e.flags != holdsBucket || len(e.value) < bucketHeaderBytes {
 		return 0, nil, damagef("its %q are no bucket", e.key)

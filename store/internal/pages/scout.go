@@ -114,7 +114,7 @@ func (s *Scout) check(id uint64, at place) ([]element, error) {
 // checkFront checks a leaf's count and its first key. The entries' own checksums cover the rest.
 func (s *Scout) checkFront(front page, at place) error {
 	tableBytes := uint64(front.count() * elementBytes)
-	if distance := order.Uint32(front[pageHeaderBytes+4:]); uint64(distance) != tableBytes {
+	if distance := order.Uint32(front[pageHeaderBytes+leafDistanceAt:]); uint64(distance) != tableBytes {
 		return damagef("page %d has a wrong count", front.id())
 	}
 	first, err := s.read(front.id(), pageHeaderBytes+tableBytes, uint64(len(at.first)))
