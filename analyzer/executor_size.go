@@ -74,10 +74,12 @@ func (j *Job) containerFromHeap(keys profile.Process) (int64, bool) {
 		overhead = max(int64(share*float64(heap)), least)
 	}
 	container := heap + overhead
-	if offHeap, _ := j.mebibytes(keys.OffHeap); j.SettingIsOn(keys.OffHeapOn) {
+	if j.SettingIsOn(keys.OffHeapOn) {
+		offHeap, _ := j.mebibytes(keys.OffHeap)
 		container += offHeap
 	}
-	if python, _ := j.mebibytes(keys.Python); j.SettingIsOn(keys.PythonOn) {
+	if j.SettingIsOn(keys.PythonOn) {
+		python, _ := j.mebibytes(keys.Python)
 		container += python
 	}
 	return container, true

@@ -56,7 +56,8 @@ func (j *Job) configureHive(p Properties) {
 	}
 	j.noteHivePlan(p, q, stage)
 	oneReducer := j.Settings.Number("mapreduce.job.reduces", 0) == 1
-	if j.Engine != Tez && oneReducer && p.isLastStage(q, stage) && (q.SortsResult || q.AggregatesAll) {
+	needsOneReducer := q.SortsResult || q.AggregatesAll
+	if j.Engine != Tez && oneReducer && needsOneReducer && p.isLastStage(q, stage) {
 		j.TotalOrder = true
 	}
 }
@@ -69,14 +70,15 @@ func (p Properties) isLastStage(q hiveQuery, stage string) bool {
 		return number >= q.Shuffles
 	}
 	next := p.Get("mapreduce.workflow.adjacency." + p.Get("mapreduce.workflow.node.name"))
-	// Stage-0 only moves the result. Hive 3 also gathers its statistics, in a stage beside that.
-	return next == "" || slices.Contains(strings.Split(next, ","), "Stage-0")
+	// Beside the stage that moves the result, Hive 3 has one that gathers its statistics.
+	return next == "" || slices.Contains(strings.Split(next, ","), movingStage)
 }
 
 // nameAfter gives the query's shape as a name to a job that nobody named.
 func (j *Job) nameAfter(q hiveQuery) {
 	switch {
 	case q.Shape == "":
+		// There is nothing to name it after.
 	case j.Engine == Tez:
 		if j.ID.DAG > 0 && (j.Name == "" || j.NameCut) {
 			j.Name = q.name()

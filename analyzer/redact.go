@@ -79,7 +79,7 @@ func (j *Job) cleanStageNames(secrets redact.Secrets) {
 			cleaned[stage.Name] = secrets.CleanName(secrets.Clean(stage.Name))
 		}
 		stage.Name = cleaned[stage.Name]
-		if stage.Noun != "stage "+stage.ID+" task" {
+		if !stage.GoesByID() {
 			stage.Noun = secrets.CleanName(secrets.Clean(stage.Noun))
 		}
 	}

@@ -78,7 +78,8 @@ func closeGaps(marked string) string {
 	var closed strings.Builder
 	copied := 0
 	for _, found := range gapRun.FindAllStringIndex(marked, -1) {
-		start, end := found[0], found[1]
+		start := found[0]
+		end := found[1]
 		closed.WriteString(marked[copied:start])
 		copied = end
 

@@ -100,7 +100,8 @@ func markDatesAndIDs(text string) string {
 		// Digits that look like a date may be the middle of a random word, which then goes whole.
 		wordStart, wordEnd := wordAround(text, start, end)
 		if wordStart >= copied && looksRandom(text[wordStart:wordEnd]) {
-			start, end = wordStart, wordEnd
+			start = wordStart
+			end = wordEnd
 		}
 		marked.WriteString(text[copied:start] + gap)
 		copied = end

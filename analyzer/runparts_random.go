@@ -7,7 +7,12 @@ import (
 	"unicode"
 )
 
-const shortestRandomWord = 6
+const (
+	shortestRandomWord = 6
+	// A word that goes from letters to digits, or back, fewer times than this was written by a person.
+	fewestChanges    = 3
+	fewestHexChanges = 2
+)
 
 var (
 	longWord    = regexp.MustCompile(fmt.Sprintf(`[A-Za-z0-9]{%d,}`, shortestRandomWord))
@@ -34,10 +39,10 @@ func looksRandom(word string) bool {
 	changes := letterDigitChanges(word)
 	if hexadecimal.MatchString(word) {
 		const shortHash = 7 // as git writes them
-		return len(word) >= shortHash || changes >= 2
+		return len(word) >= shortHash || changes >= fewestHexChanges
 	}
 	isOneWord := longWord.FindString(word) == word
-	if !isOneWord || changes < 3 || looksAbbreviated(word) {
+	if !isOneWord || changes < fewestChanges || looksAbbreviated(word) {
 		return false
 	}
 	// Lower-case letters in a row make syllables. Three can be chance, where about every other character is a change.
@@ -48,9 +53,11 @@ func looksRandom(word string) bool {
 
 // looksAbbreviated is for short names in one case, such as "s3h2v2" and "k8s2s3v10".
 func looksAbbreviated(word string) bool {
+	const longest = 7
+	const longestWithVersion = 11
 	oneCase := word == strings.ToLower(word) || word == strings.ToUpper(word)
-	short := len(word) < 8
-	shortWithVersion := len(word) < 12 && versioned.MatchString(word)
+	short := len(word) <= longest
+	shortWithVersion := len(word) <= longestWithVersion && versioned.MatchString(word)
 	return oneCase && (short || shortWithVersion)
 }
 

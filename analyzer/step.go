@@ -55,5 +55,6 @@ func fingerprint(code string) string {
 	}
 	hash := fnv.New32a()
 	_, _ = hash.Write([]byte(plain))
-	return fmt.Sprintf("#%06x", hash.Sum32()>>8)
+	top24Bits := hash.Sum32() >> 8
+	return fmt.Sprintf("#%06x", top24Bits)
 }

@@ -12,7 +12,7 @@ import (
 // A key that the profile does not list is taken to be in every version.
 func (p *Profile) KeyIn(version, key string) (string, bool) {
 	setting := p.Kept[key]
-	if atLeast(p.readable(version), setting.Since) {
+	if atLeast(p.knownOrAssumed(version), setting.Since) {
 		return key, true
 	}
 	return setting.Former, setting.Former != ""
@@ -22,7 +22,7 @@ func (p *Profile) KeyIn(version, key string) (string, bool) {
 func (p *Profile) ValueIn(version, key, value string) string {
 	setting := p.Kept[key]
 	amount, isAmount := setting.Amount(value)
-	if !isAmount || atLeast(p.readable(version), setting.UnitsSince) {
+	if !isAmount || atLeast(p.knownOrAssumed(version), setting.UnitsSince) {
 		return value
 	}
 	unit, _ := setting.Amount("1")
@@ -45,7 +45,7 @@ func (p *Profile) DefaultIn(version, key string) string {
 	return value
 }
 
-func (p *Profile) readable(version string) string {
+func (p *Profile) knownOrAssumed(version string) string {
 	if isKnown(version) {
 		return version
 	}

@@ -10,6 +10,7 @@ import (
 // Tasks that run at once slow each other: they share a host's cores, and the cluster's disks and network.
 
 const (
+	// nearlyAll is the share of its slots, or of a host's cores, from which a stage counts as filling them.
 	nearlyAll = 0.7
 	// A host that keeps serverCores busy is a server. YARN there is set up to hand out the cores that it has, so more
 	// executors than fit mean more hosts.
@@ -91,6 +92,7 @@ func (h hosts) stretch(s *stage, atOnce, atOnceThen float64, view assumptions) f
 	}
 	// More executors usually bring more hosts. What they share all the same is storage, the network and memory's
 	// bandwidth, so waits for data grow faster than computing does.
+	// Each grows as a power of the tasks that run at once: at the least, most likely and at the most.
 	use := s.use()
 	growth := atOnceThen / atOnce
 	moving := math.Pow(growth, between(view.contention, 0, 0.15, 0.6))
@@ -120,6 +122,7 @@ func (h hosts) stretchOnOneHost(use use, atOnce, atOnceThen float64, view assump
 		cores = between(view.contention, plenty, plenty, 2*fewest)
 	}
 	queued := h.saturated && use.computing*atOnce >= nearlyAll*cores
+	// Where tasks queued, their unexplained time was that wait, and a task that runs alone is spared it.
 	alone := 1.0
 	if queued {
 		alone = use.computing + use.moving

@@ -57,6 +57,11 @@ func New(job *analyzer.Job) *Replay {
 	return r
 }
 
+// hasDuration reports whether the run's start and finish are known, and in order.
+func (r *Replay) hasDuration() bool { return !r.job.Start.IsZero() && r.job.Finish.After(r.job.Start) }
+
+func (r *Replay) duration() time.Duration { return r.job.Finish.Sub(r.job.Start) }
+
 // assumptions are the things that a run does not show, and that a replay has to take a view on.
 // The zero value is the likeliest view. Each field but the last leans down at -1, and up at 1.
 type assumptions struct {
@@ -107,8 +112,8 @@ func (m *margins) addViews(doubts []doubt, likely time.Duration, figure func(ass
 func (m *margins) around(likely time.Duration) Range {
 	return Range{
 		Likely: likely,
-		Low:    likely - scale(1, math.Sqrt(m.below)),
-		High:   likely + scale(1, math.Sqrt(m.above)),
+		Low:    likely - scale(time.Nanosecond, math.Sqrt(m.below)),
+		High:   likely + scale(time.Nanosecond, math.Sqrt(m.above)),
 	}
 }
 

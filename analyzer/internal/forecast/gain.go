@@ -22,7 +22,8 @@ func (r *Replay) Gain(change Change) Range {
 	if len(changed) == 0 && !resizes {
 		return Range{}
 	}
-	if !resizes && r.dag == nil && len(changed) == 1 && changed[0].isOneOfACrowd() {
+	changesOneStage := !resizes && len(changed) == 1
+	if changesOneStage && r.dag == nil && changed[0].isOneOfACrowd() {
 		return r.bounded(r.gainInACrowd(changed[0], change))
 	}
 	doubts := executorDoubts
@@ -49,7 +50,8 @@ func (r *Replay) Gain(change Change) Range {
 // isOneOfACrowd reports whether a stage is a small part of a very large block, and did not end it. A server's queries
 // can overlap for days, and a rule may ask about each of their stages, so those are not replayed one by one.
 func (s *stage) isOneOfACrowd() bool {
-	const manyStages, manyTasks = 100, 10_000
+	const manyStages = 100
+	const manyTasks = 10_000
 	b := s.block
 	crowd := len(b.stages) > manyStages && b.tasks > manyTasks
 	return crowd && len(s.times)*manyStages < b.tasks && s.finished < b.end
@@ -77,9 +79,9 @@ func Outside(saved time.Duration, doubt float64) Range {
 func (r *Replay) bounded(gain Range) Range {
 	gain.Low -= rerunNoise
 	gain.High += rerunNoise
-	if r.job.State.Ended() && !r.job.Start.IsZero() && r.job.Finish.After(r.job.Start) {
+	if r.job.State.Ended() && r.hasDuration() {
 		// No change to tasks shortens the time before the first stage.
-		most := max(r.job.Finish.Sub(r.job.Start)-r.job.Pool.Startup, 0)
+		most := max(r.duration()-r.job.Pool.Startup, 0)
 		gain.High = min(gain.High, most)
 		gain.Likely = min(gain.Likely, most)
 		gain.Low = min(gain.Low, most)
@@ -134,7 +136,11 @@ func (r *Replay) savings(blocks []*block, change Change) func(assumptions) time.
 
 // replayDoubt is the share by which a gain can be off even if the new times are right on average.
 func replayDoubt(changed []*stage) float64 {
-	const listed, summed, untimed = 0.2, 0.3, 0.5
+	const (
+		listed  = 0.2 // each task's time is known
+		summed  = 0.3 // the tasks are made up from a summary
+		untimed = 0.5 // not even the stage's start and finish are known
+	)
 	doubt := listed
 	for _, s := range changed {
 		switch {
@@ -157,8 +163,8 @@ func (r *Replay) unseenWaves(changed []*stage) float64 {
 		}
 		const usualMost = 4.0
 		most := usualMost
-		if !r.job.Start.IsZero() && r.job.Finish.After(r.job.Start) {
-			most = ratio(r.job.Finish.Sub(r.job.Start), s.block.observed())
+		if r.hasDuration() {
+			most = ratio(r.duration(), s.block.observed())
 		}
 		waves = max(waves, min(most, float64(len(s.times)))-1)
 	}

@@ -57,11 +57,10 @@ func (r *Replay) cutByInput(s *stage, slotsThen int) cut {
 // cutBySetting is for a count that a setting fixes. Whoever set it by the cores may do so again.
 func (r *Replay) cutBySetting(s *stage, slotsThen int) cut {
 	tasks := len(s.times)
-	byCores := r.cutByMultiple(s, slotsThen)
 	if tasks == defaultShufflePartitions {
 		return cut{likely: tasks, other: tasks}
 	}
-	return cut{likely: tasks, other: byCores.likely}
+	return cut{likely: tasks, other: r.cutByMultiple(s, slotsThen).likely}
 }
 
 const defaultShufflePartitions = 200
@@ -85,7 +84,9 @@ func (r *Replay) cutByMultiple(s *stage, slotsThen int) cut {
 	// People choose small and round numbers themselves. Other ones match the cores for a reason.
 	const fewestTelling = 8
 	small := had < fewestTelling
-	round := tasks%50 == 0 || (multiple > 1 && bits.OnesCount(uint(tasks)) == 1)
+	const roundStep = 50
+	isPowerOfTwo := bits.OnesCount(uint(tasks)) == 1
+	round := tasks%roundStep == 0 || (multiple > 1 && isPowerOfTwo)
 	// Spark asks an input format for two splits, however many cores there are.
 	twoSplits := tasks == 2 && s.Counters["HDFS_BYTES_READ"] > 0
 	switch {
@@ -127,7 +128,8 @@ func (r *Replay) cutByAdaptiveExecution(s *stage, slotsThen int) cut {
 	growth := aim(r.supply.slots()) / aim(slotsThen)
 
 	// Far fewer tasks than that aim gives were asked for, as by repartition(4), or there are few keys.
-	if float64(tasks) < bytes/aim(r.supply.slots())/2 {
+	aimedTasks := bytes / aim(r.supply.slots())
+	if float64(tasks) < aimedTasks/2 {
 		return cut{likely: tasks, other: tasks}
 	}
 	count := min(grown(tasks, growth), r.shufflePartitions())
@@ -140,12 +142,13 @@ func (r *Replay) cutBySplits(s *stage, slotsThen int) cut {
 	had := parallelism(r.supply.slots())
 	_, ownMinimum := r.job.Settings["spark.sql.files.minPartitionNum"]
 	// With fewer tasks than cores, its files are tiny or cannot be split.
-	unsplit := tasks < had-had/4
+	leeway := had / 4
+	unsplit := tasks < had-leeway
 	if ownMinimum || unsplit {
 		return cut{likely: tasks, other: tasks}
 	}
 	// Packing files into splits leaves a few over.
-	if byCores := tasks <= had+had/4; !byCores {
+	if tasks > had+leeway {
 		// Its splits are as large as they may be. Smaller ones help only if the files can be read in parts.
 		finer := max(tasks, parallelism(slotsThen))
 		return cut{likely: finer, other: tasks}
@@ -159,7 +162,8 @@ func (r *Replay) cutBySplits(s *stage, slotsThen int) cut {
 		return cut{likely: count, other: count}
 	}
 	// A scan of few columns reads less than its files hold, so small tasks may still be cut finer.
-	if bytes/float64(count) < smallest/4 {
+	tooSmall := bytes/float64(count) < smallest/4
+	if tooSmall {
 		return cut{likely: tasks, other: count}
 	}
 	return cut{likely: count, other: (count + tasks) / 2}

@@ -125,7 +125,8 @@ func (s supply) arrival(index, executors int, view assumptions) time.Duration {
 	if s.oneHost {
 		// JVMs that start together take turns on the host's cores, so each one more delays them all. Before them
 		// the driver and the application master had about as long as three of them.
-		const turnsBefore, longestTurn = 3, 10 * time.Second
+		const turnsBefore = 3
+		const longestTurn = 10 * time.Second
 		turn := min(s.arrivals[s.most/2]/time.Duration(s.most+turnsBefore), longestTurn)
 		turn = scale(turn, between(view.arrival, 0, 1, 2))
 		const mostFurther = 32 // no more would fit
@@ -170,7 +171,8 @@ func (s supply) plan(b *block, executors int, shift time.Duration, view assumpti
 	// Executors come when work calls for them, so they keep their times within the block.
 	arrivals, rose := s.during(b)
 	further := 0
-	if atLimit := len(arrivals) >= s.most-s.lost; atLimit {
+	atLimit := len(arrivals) >= s.most-s.lost
+	if atLimit {
 		further = max(executors-s.most, 0)
 	}
 	return min(executors, len(arrivals)+further), func(index int) time.Duration {
@@ -223,7 +225,10 @@ func (r *Replay) slotsAsRun(b *block, loads []load) slots {
 // fifths of its executors have come, for half a minute at most.
 func (s supply) startShift(firstStage time.Duration, executors int, view assumptions) time.Duration {
 	const longestHold = 30 * time.Second
-	enough := func(executors int) time.Duration { return s.arrival((4*executors+4)/5-1, executors, view) }
+	enough := func(executors int) time.Duration {
+		fourFifths := (4*executors + 4) / 5 // rounded up
+		return s.arrival(fourFifths-1, executors, view)
+	}
 	held := len(s.arrivals) > 0 && !s.varies && enough(s.most) <= firstStage
 	if !held {
 		return 0

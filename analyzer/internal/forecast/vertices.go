@@ -226,7 +226,11 @@ func (d *dag) containersFor(change Change, view assumptions) int {
 
 // launchTime is how long each of so many further containers takes to start and to warm its JVM up.
 func (d *dag) launchTime(further int, view assumptions) time.Duration {
-	const usual, turn, mostTurns = 3 * time.Second, time.Second, 30
+	const (
+		usual     = 3 * time.Second
+		turn      = time.Second // that each further one adds on a single host
+		mostTurns = 30
+	)
 	launch := usual
 	if d.oneHost {
 		launch += time.Duration(min(further, mostTurns)) * turn // they share its cores

@@ -47,12 +47,14 @@ func (s *stage) measureWarmUp(supply supply) bool {
 		}
 	}
 	firsts := len(tasks) - len(laterTimes)
-	if len(laterTimes) == 0 || len(laterTimes) < firsts/4 {
+	fewestLater := max(firsts/4, 1)
+	if len(laterTimes) < fewestLater {
 		return false
 	}
 
 	// The next wave is the fairest comparison, since Spark launches the largest splits first.
-	compared := min(len(laterTimes), max(2*firsts, 5))
+	const fewestCompared = 5
+	compared := min(len(laterTimes), max(2*firsts, fewestCompared))
 	usualTime := median(laterTimes[:compared])
 	usualBytes := median(laterBytes[:compared])
 	var excesses []time.Duration
@@ -126,7 +128,8 @@ func (s *stage) withWarmUp(slots int, view assumptions) load {
 	case view.warmUp < 0 && !s.warmUpSeen:
 		return load{times: s.times, stretch: 1}
 	case view.warmUp > 0 && !s.warmUpSeen:
-		const coldJVM, mostShare = 2 * time.Second, 0.9
+		const coldJVM = 2 * time.Second
+		const mostShare = 0.9
 		higher := stage{times: s.times}
 		guess := min(s.warmUp+coldJVM, scale(median(s.times), mostShare))
 		higher.takeOutWarmUp(guess, func(i int) bool { return i < slots })

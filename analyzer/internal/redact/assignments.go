@@ -28,14 +28,23 @@ func (s *scan) assignment(l label) bool {
 	next := s.peek(at)
 	switch {
 	case byColon && (inPath || nextField.MatchString(s.ahead(at))):
+		// The colon only parts the pieces of a path, or of Oozie's name for a job.
 	case spaceOnlyAfter && startsAnotherItem(s.ahead(at), 0) && !next.quoted:
-	case s.header(l, at):
-	case byColon && s.onNextLine(l, at):
+		// The value is empty.
+	case s.header(l, at), byColon && s.onNextLine(l, at):
+		// Those have hidden whatever there was to hide.
 	case next.quoted && (!byColon || quotedName || l.certainty > vague):
 		s.hideValue(at, l.accepts)
 	case l.isCode(next.in(s.text)):
-	case byColon && s.hideValue(at, l.acceptsInProse), !byColon && s.hideValue(at, l.accepts):
-		s.extendOverSpaces(l, joint)
+		// It is no secret, and stays.
+	default:
+		isSecret := l.accepts
+		if byColon {
+			isSecret = l.acceptsInProse // a sentence may go on after a colon
+		}
+		if s.hideValue(at, isSecret) {
+			s.extendOverSpaces(l, joint)
+		}
 	}
 	return true
 }

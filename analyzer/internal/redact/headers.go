@@ -38,10 +38,11 @@ func (s *scan) authorization(at int) bool {
 	credentials := s.peek(start).in(s.text)
 	switch {
 	case credentials == Hidden:
+		// An earlier round has hidden them.
 	case listSchemes[scheme]:
 		s.hideRestOfHeader(at, start)
 	case wordSchemes[scheme]:
-		s.hideValue(start, func(text string) bool { return !isProse(text) })
+		s.hideValue(start, isNotProse)
 	case consistsOf(scheme, isLetter) && !isProse(scheme):
 		return s.hideValue(start, looksSecret)
 	default:

@@ -48,7 +48,8 @@ func (s *scan) dataSource(cue span) int {
 	}
 	// Before a plain host, it may as well be a label and a user: "as:ana@host:22".
 	always := func(string) bool { return true }
-	if !hideBefore(driverAddress, ":", always) && !hideBefore(hostAddress, ":", looksSecret) {
+	hidden := hideBefore(driverAddress, ":", always) || hideBefore(hostAddress, ":", looksSecret)
+	if !hidden {
 		hideBefore(oracleAddress, "/", looksSecret)
 	}
 	return word.end
@@ -94,7 +95,7 @@ var (
 
 // connectStatement reads Db2's CONNECT TO db USER user USING password, and Oracle's CONNECT user/password@db.
 func (s *scan) connectStatement(cue span) int {
-	if at, ok := s.follows(cue.end, db2User); ok && s.hideValue(at, func(text string) bool { return !isProse(text) }) {
+	if at, ok := s.follows(cue.end, db2User); ok && s.hideValue(at, isNotProse) {
 		return s.lastEnd()
 	}
 	isStatement := cue.in(s.text) == "CONNECT " || byteAt(s.text, cue.start-1) == '\n'

@@ -101,6 +101,7 @@ func certaintyOf(name string) certainty {
 		isLoginID := word == "id" && (previous == "secret" || slices.Contains(words[:i], "access"))
 		switch {
 		case isLoginID:
+			// The words before it decide.
 		case level == unrelated && aboutWords[word]:
 			return unrelated
 		case level == unrelated:

@@ -188,12 +188,13 @@ func (s *scan) spaced(l label) bool {
 	fillsLine := startsLine && s.endsLine(next)
 	inTable := isSetting && strings.Contains(s.text[l.end:at], "|")
 	hasColon := strings.Contains(s.text[l.end:at], ":")
+	isPlainlyAssigned := (isSetting && fillsLine) || inTable || hasColon
 	switch {
 	case strings.HasSuffix(l.name, "."):
 		// "Wrong password. Retrying": the next word starts another sentence.
 	case l.certainty == certain && next.quoted: // PASSWORD 'x'
 		s.hideValue(at, l.accepts)
-	case isLabel && ((isSetting && fillsLine) || inTable || hasColon): // spark.db.password x
+	case isLabel && isPlainlyAssigned: // spark.db.password x
 		s.hideValue(at, l.acceptsInProse)
 	case isLabel: // with password hunter2
 		s.hideValue(at, looksSecret)

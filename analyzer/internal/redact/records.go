@@ -87,7 +87,8 @@ func (s *scan) nextHalf(end int) (found half, at int) {
 			break
 		}
 		at = end + len(match[0])
-		if found = halfOf(lowerASCII(match[1])); found != neitherHalf {
+		found = halfOf(lowerASCII(match[1]))
+		if found != neitherHalf {
 			return found, at
 		}
 		text := s.text[:min(at+longestField, len(s.text))]

@@ -163,6 +163,8 @@ func isProse(text string) bool {
 	return proseWords[lowerASCII(word)] || errorName.MatchString(text)
 }
 
+func isNotProse(text string) bool { return !isProse(text) }
+
 func isSmallNumber(text string) bool {
 	const mostDigits = 3
 	digits := strings.TrimRight(text, ".:")
@@ -171,7 +173,7 @@ func isSmallNumber(text string) bool {
 
 // looksSecret reports whether text, taken alone, is more like a password or a token than a word, a name or a number.
 func looksSecret(text string) bool {
-	const shortest, longestWord = 6, 15
+	const shortest = 6
 	if len(text) < shortest || hasByte(text, isSpace) || !hasByte(text, isLetter) {
 		return false
 	}

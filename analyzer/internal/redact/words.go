@@ -63,13 +63,16 @@ func wordsOf(text string) (words nameWords, ok bool) {
 	return words, len(words) > 0 && (!hasSuffix || words.someOfJobs())
 }
 
+// longestWord is the most letters in a row that still read as one word.
+const longestWord = 15
+
 func isWord(text string) bool {
-	const longestWord = 15
 	length := utf8.RuneCountInString(text)
 	if length > longestWord {
 		return false
 	}
-	if length < len(text) {
+	isASCII := length == len(text)
+	if !isASCII {
 		isOther := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsMark(r) }
 		return !strings.ContainsFunc(text, isOther)
 	}

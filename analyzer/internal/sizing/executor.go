@@ -12,8 +12,13 @@ import (
 
 // Size writes so many bytes as Spark takes them, rounded up to a whole number of a unit that loses little.
 func Size(bytes float64) string {
-	const kib, mib, gib = 1 << 10, 1 << 20, 1 << 30
-	const fewestWhole = 16
+	const (
+		kib = 1 << 10
+		mib = 1 << 20
+		gib = 1 << 30
+		// Rounding fewer MiB than this up to a whole one would add too much.
+		fewestWhole = 16
+	)
 	if bytes < fewestWhole*mib && math.Mod(bytes, mib) != 0 {
 		return inUnit(max(bytes, 1), kib, "k")
 	}
@@ -43,7 +48,7 @@ const largestCompactHeap = 31 << 10
 // heap is not known, or could not grow by a quarter.
 func GrownExecutorHeap(job *analyzer.Job, times float64) (heap int64, ok bool) {
 	const leastGrowth = 1.25
-	const step = 128
+	const step = 128 // the heap is a multiple of this
 	current, known := job.Heap(analyzer.Map)
 	if !known {
 		return 0, false

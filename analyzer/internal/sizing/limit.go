@@ -24,12 +24,14 @@ func LargestAfter(job *analyzer.Job, granted int64) int64 {
 	maps, _ := job.Container(analyzer.Map)
 	granted = max(granted, maps, int64(job.Settings.Number(job.Profile().Master.Container, 0)))
 	// A size that no task asked for shows nothing.
-	if hasNoReducers := job.Reduces.Counted && job.Reduces.Total == 0; !hasNoReducers {
+	mayHaveReducers := !job.Reduces.Counted || job.Reduces.Total != 0
+	if mayHaveReducers {
 		reducers, _ := job.Container(analyzer.Reduce)
 		granted = max(granted, reducers)
 	}
 	copied := int64(job.Settings.Number(largestKey, noLimit))
-	if granted > copied || (granted == copied && copied == defaultLargest) {
+	isFullDefault := granted == copied && copied == defaultLargest
+	if granted > copied || isFullDefault {
 		return noLimit
 	}
 	return copied

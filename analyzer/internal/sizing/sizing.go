@@ -18,6 +18,8 @@ const (
 	HeapShare = 0.8
 	// UsualContainer stands in for a size that is not known.
 	UsualContainer = 1024
+	// rounding is the most by which Hadoop rounds up a heap that it derives from a container.
+	rounding = 1
 )
 
 // HeapFor is the largest heap that is safe in a container.
@@ -25,7 +27,8 @@ func HeapFor(container int64) int64 { return int64(HeapShare * float64(container
 
 // Granted rounds a container up to what YARN hands out.
 func Granted(job *analyzer.Job, mebibytes float64) int64 {
-	const usualStep, smallestStep = 512, 128
+	const usualStep = 512
+	const smallestStep = 128
 	step := max(job.Settings.Number("yarn.scheduler.minimum-allocation-mb", usualStep), smallestStep)
 	return int64(math.Ceil(mebibytes/step) * step)
 }
@@ -33,7 +36,7 @@ func Granted(job *analyzer.Job, mebibytes float64) int64 {
 // ForHeap returns the container that a heap needs, never smaller than the one that the job has.
 func ForHeap(job *analyzer.Job, kind analyzer.TaskKind, heap int64) int64 {
 	container, _ := job.Container(kind)
-	fits := heap <= HeapFor(container)+1 // Hadoop rounds the heaps that it derives up
+	fits := heap <= HeapFor(container)+rounding
 	if fits {
 		return container
 	}
@@ -53,8 +56,8 @@ func DoubledHeap(job *analyzer.Job, kind analyzer.TaskKind) (container, heap int
 	}
 	heap = max(2*current, HeapFor(container))
 	container = min(ForHeap(job, kind, heap), Largest(job))
-	heap = min(heap, HeapFor(container)+1)
-	return container, heap, heap > current+1
+	heap = min(heap, HeapFor(container)+rounding)
+	return container, heap, heap > current+rounding
 }
 
 // Settings sets a container and its heap together, since each Hadoop version derives a missing one differently.

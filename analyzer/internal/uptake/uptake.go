@@ -1,4 +1,7 @@
 // Package uptake tells whether a run's settings follow the advice that an earlier run was given.
+//
+// It compares amounts, whatever their units, and settings by their present names, whatever an old version or Oozie
+// calls them. Advice counts as taken only if one of its settings has changed.
 package uptake
 
 import (

@@ -78,7 +78,10 @@ final class TaskCounters {
     int maxNames = limit(MRJobConfig.COUNTERS_MAX_KEY, MRJobConfig.COUNTERS_MAX_DEFAULT);
     int maxGroups =
         limit(MRJobConfig.COUNTER_GROUPS_MAX_KEY, MRJobConfig.COUNTER_GROUPS_MAX_DEFAULT);
-    return 2 * names + COUNTERS_PER_JOB > maxNames || 2 * groups + 1 > maxGroups;
+    // The other phase may have as many again, and the collector adds one group of its own.
+    boolean tooManyNames = 2 * names + COUNTERS_PER_JOB > maxNames;
+    boolean tooManyGroups = 2 * groups + 1 > maxGroups;
+    return tooManyNames || tooManyGroups;
   }
 
   /** A job can raise a limit for its tasks, but its application master keeps the cluster's. */
