@@ -22,6 +22,8 @@ type Decider struct {
 	RunsBefore func(name string, end time.Time) iter.Seq[analyzer.Run]
 	// Elsewhere, if set, suggests a quieter hour or an idler queue for a job.
 	Elsewhere func(*analyzer.Job) string
+	// LiveJobs, if set, returns the cluster's live jobs, for a note or a warning on one that is queued behind another.
+	LiveJobs func() Crowd
 	// Zone is that of deadlines. Without it they are in UTC.
 	Zone *time.Location
 	// Unasked keeps the opt-in kinds that nobody has asked for, which a backtest shows.

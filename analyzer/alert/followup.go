@@ -15,7 +15,7 @@ func (d *Decider) FollowUp(o Observation, ledger Ledger, now time.Time) []Alert 
 	earlier := ledger.Alerts(jobPrefix(o.Job))
 	var notes []Alert
 	for _, a := range earlier {
-		note, due := noteOn(a, o, now)
+		note, due := d.noteOn(a, o, now)
 		if !due || slices.ContainsFunc(earlier, func(saved Alert) bool { return saved.Key == note.Key }) {
 			continue
 		}
@@ -27,7 +27,7 @@ func (d *Decider) FollowUp(o Observation, ledger Ledger, now time.Time) []Alert 
 }
 
 // noteOn returns the note that an alert calls for, given how its job is doing.
-func noteOn(a Alert, o Observation, now time.Time) (Alert, bool) {
+func (d *Decider) noteOn(a Alert, o Observation, now time.Time) (Alert, bool) {
 	if !a.Kind.isFollowedUp() || !a.isSent() || a.IsNote() {
 		return Alert{}, false
 	}
@@ -54,7 +54,7 @@ func noteOn(a Alert, o Observation, now time.Time) (Alert, bool) {
 		note.Key = movingKey(a.Key)
 		note.Headline = a.Name + " is moving again."
 	default:
-		return Alert{}, false
+		return d.blockerNote(note, a, o)
 	}
 	return note, true
 }

@@ -2,6 +2,7 @@ package alert
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/hjob-project/hjob/analyzer"
@@ -139,6 +140,8 @@ func (d *Decider) CloseIncidents(cluster string, crowd Crowd, ledger Ledger, now
 	for _, incident := range open {
 		if r.isOver(incident) {
 			r.endIncident(incident)
+		} else {
+			r.noteBlocker(incident)
 		}
 	}
 	return r.decided
@@ -178,9 +181,15 @@ func (r *round) isStillIn(incident Alert, t trouble) bool {
 	return slices.ContainsFunc(r.ledger.Alerts(jobPrefix(t.job)), joined)
 }
 
+// tellingsOf returns an open incident and its copies.
+func (r *round) tellingsOf(incident Alert) []Alert {
+	isNote := func(a Alert) bool { return strings.HasSuffix(a.Key, behindSuffix) }
+	return slices.DeleteFunc(slices.Clone(r.ledger.Alerts(incident.Key)), isNote)
+}
+
 // endIncident writes a note under the incident, and under each copy of it.
 func (r *round) endIncident(incident Alert) {
-	for _, told := range r.ledger.Alerts(incident.Key) {
+	for _, told := range r.tellingsOf(incident) {
 		// The incident's own note marks it as ended, so that one is saved even if it goes to nobody.
 		if told.Key != incident.Key && len(told.To) == 0 {
 			continue

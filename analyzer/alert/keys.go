@@ -32,6 +32,7 @@ import (
 //	/damage/NANOSECONDS                    the outbox set damaged alerts aside then
 //	/digest/CHANNEL/2006-01-02T15:04:05    the weekly report that was due then, by the clock on the wall
 //	KEY/moving                             the note that a stall is over
+//	KEY/behind                             the note that a waiting job, or a full queue, is behind a job that has stalled
 //	KEY/ended                              the note that a job, an incident or a server's trouble has ended
 //
 // CLUSTER is the configured name. It may hold slashes, and it is empty for an imported run that names none.
@@ -87,6 +88,10 @@ func lateNoteKey(key, fault string) string { return key + "/" + fault }
 func EndedKey(key string) string { return key + "/ended" }
 
 func movingKey(stallKey string) string { return stallKey + "/moving" }
+
+const behindSuffix = "/behind"
+
+func behindKey(key string) string { return key + behindSuffix }
 
 func aloneKey(stallKey string) string { return stallKey + "/alone" }
 

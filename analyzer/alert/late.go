@@ -75,7 +75,7 @@ func (d *Decider) Late(turn Turn, o deadline.Outlook, ledger Ledger, now time.Ti
 	}
 
 	job := d.jobOf(o.Holder)
-	words := lateWords{Outlook: o, selector: turn.Selector, hold: d.holdOf(o.Holder, now)}
+	words := lateWords{Outlook: o, selector: turn.Selector, hold: d.behind(d.holdOf(o.Holder, now), job, now)}
 	a := lateAlert(turn, o, job, now)
 	a.Key = lateKey(turn)
 	a.Fault = lateEndingOf(o)

@@ -82,14 +82,14 @@ func rivalsOf(job *analyzer.Job, kind analyzer.HoldKind, neighbours []Neighbour)
 	return inQueue
 }
 
-// hasStopped is true from two thirds of the stall limit: a job mostly starts to wait before its blocker is reported.
+// hasStopped is true from half of the stall limit: a job mostly starts to wait before its blocker is reported.
 // A job that only lacks room itself is no blocker.
 func (e *Engine) hasStopped(n Neighbour, now time.Time) bool {
 	if n.Hold != nil && n.Hold.Kind.Crowded() {
 		return false
 	}
 	in := input{Facts: Facts{Job: n.Job, Progress: n.Progress, Now: now}, Engine: e}
-	return in.isHalfStalled() && n.Progress.Quiet() >= in.stallLimit()*2/3
+	return in.isHalfStalled()
 }
 
 // shareOfRoom is what some of the rivals hold of all their memory. A limit on applications counts those too.

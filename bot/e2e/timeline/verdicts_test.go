@@ -101,6 +101,57 @@ func TestAJobBehindAStalledOneIsToldWhichAndNotToWait(t *testing.T) {
 	})
 }
 
+func TestAJobThatWasToldOfItsWaitHearsWhenTheJobAheadStalls(t *testing.T) {
+	t.Parallel()
+	timeline(t, sometimes, func(t *testing.T, r *rig.Rig) {
+		r.Hadoop.QueueMiB = 100 << 10
+		ahead := replay.Job{Name: "backfill", User: "bo", Runs: 2 * hour, MemoryMiB: 100 << 10}
+		ahead.Done = func(elapsed time.Duration) float64 { return min(elapsed.Hours(), 0.4) }
+		r.Hadoop.Add(ahead)
+		r.Hadoop.Add(replay.Job{Name: "orders", User: "ana", Wait: 2 * hour})
+		r.Start()
+		r.Pass(hour)
+		r.WantHeard(rig.Ana, "root.default is full.", "> the job ahead of it has stopped. Ask bo or an admin to fix or kill")
+	})
+}
+
+func TestAnIncidentsThreadSaysWhenTheJobThatFillsTheQueueStalls(t *testing.T) {
+	t.Parallel()
+	timeline(t, sometimes+withChannels, func(t *testing.T, r *rig.Rig) {
+		r.Hadoop.QueueMiB = 100 << 10
+		ahead := replay.Job{Name: "backfill", User: "bo", Runs: hour, MemoryMiB: 100 << 10}
+		ahead.Done = func(elapsed time.Duration) float64 { return min(elapsed.Hours(), 0.4) }
+		r.Hadoop.Add(ahead)
+		for _, name := range []string{"orders", "refunds"} {
+			r.Hadoop.Add(replay.Job{Name: name, User: "ana", Wait: hour, Runs: minute})
+		}
+		r.Start()
+		r.Pass(70 * minute)
+		r.WantHeard(rig.Queue, "has no room", "> has stopped. Ask bo", "backfill is stalled", "> succeeded", "> is over")
+	})
+}
+
+func TestAnIncidentAndADeadlineNameTheStalledJobThatFillsTheQueue(t *testing.T) {
+	t.Parallel()
+	timeline(t, sometimes+withChannels, func(t *testing.T, r *rig.Rig) {
+		r.Hadoop.QueueMiB = 100 << 10
+		addHistory(r, replay.Job{Name: "orders", User: "ana", Runs: 20 * minute}, 12)
+		ahead := hangs("backfill", 2*hour)
+		ahead.User = "bo"
+		ahead.MemoryMiB = 100 << 10
+		r.Hadoop.Add(ahead)
+		for _, name := range []string{"orders", "refunds"} {
+			r.Hadoop.Add(replay.Job{Name: name, User: "ana", Wait: 2 * hour})
+		}
+		r.Start()
+		r.Say(rig.Ana, rig.General, "subscribe orders --by 01:00 --kinds late")
+		r.Pass(50 * minute)
+		r.WantHeard(rig.Queue, "root.default has no room", "backfill is stalled")
+		rig.Want(t, r.Heard(rig.Queue)[0].Visible(), "Likely cause: backfill", "no progress for", "Ask bo", "!quieter")
+		r.WantHeard(rig.General, "the job ahead of it, backfill, is stalled")
+	})
+}
+
 func TestARetryThatHangsAtTheSamePlaceIsStuckAgain(t *testing.T) {
 	t.Parallel()
 	timeline(t, "", func(t *testing.T, r *rig.Rig) {

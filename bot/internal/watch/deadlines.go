@@ -30,6 +30,7 @@ func (p *pass) judgeDeadlines() {
 		if len(deadlines) == 0 {
 			return
 		}
+		s.LiveJobs = func() alert.Crowd { return p.crowd(p.now()) }
 		seen := p.sighting(s)
 		for _, of := range deadlines {
 			news = append(news, p.judgeDeadline(s, of, seen)...)

@@ -32,6 +32,7 @@ func (p *pass) judgeLive(when moment) {
 	}
 	saved := p.write(func(s session) {
 		now := p.now()
+		s.LiveJobs = func() alert.Crowd { return p.crowd(now) }
 		var candidates []alert.Candidate
 		for _, t := range changed {
 			candidates = append(candidates, p.confirm(s, t, suspects[t], now)...)
