@@ -39,7 +39,7 @@ func (m Message) Reply() reply.Reply {
 		case a.Kind == alert.Suggestion:
 			addSuggestion(&r, a)
 		case a.IsNote():
-			r.Add(reply.Text, a.Headline)
+			r.Add(reply.Text, words.InSlack(a.Headline))
 		case a.Kind == alert.Digest:
 			addDigest(&r, a)
 		case a.Kind == alert.Incident:

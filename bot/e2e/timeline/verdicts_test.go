@@ -127,7 +127,7 @@ func TestAnIncidentsThreadSaysWhenTheJobThatFillsTheQueueStalls(t *testing.T) {
 		}
 		r.Start()
 		r.Pass(70 * minute)
-		r.WantHeard(rig.Queue, "has no room", "> has stopped. Ask bo", "backfill is stalled", "> succeeded", "> is over")
+		r.WantHeard(rig.Queue, "has no room", "> has stopped. Ask bo", "backfill is stalled", "> is over", "> succeeded")
 	})
 }
 
