@@ -9,16 +9,25 @@ import (
 
 func TestEveryKindOfIDNamesItsJob(t *testing.T) {
 	for _, text := range []string{
-		"job_1431213413583_0042", "JOB_1431213413583_42,", "application_1431213413583_0042", "task_1431213413583_0042_m_000001",
-		"attempt_1431213413583_0042_r_000000_3", "appattempt_1431213413583_0042_000001", "container_1431213413583_0042_01_000005",
-		"container_e11_1431213413583_0042_01_000005", "<http://rm:8088/proxy/application_1431213413583_0042/|link>", "“`job_1431213413583_0042`”",
-		"http://jhs:19888/jobhistory/job/job_1431213413583_0042?x=1", "/x%2Fjob_1431213413583_0042",
+		"job_1431213413583_0042",
+		"JOB_1431213413583_42,",
+		"application_1431213413583_0042",
+		"task_1431213413583_0042_m_000001",
+		"attempt_1431213413583_0042_r_000000_3",
+		"appattempt_1431213413583_0042_000001",
+		"container_1431213413583_0042_01_000005",
+		"container_e11_1431213413583_0042_01_000005",
+		"<http://rm:8088/proxy/application_1431213413583_0042/|link>",
+		"“`job_1431213413583_0042`”",
+		"http://jhs:19888/jobhistory/job/job_1431213413583_0042?x=1",
+		"/x%2Fjob_1431213413583_0042",
 	} {
 		if id, ok := ParseID(text); !ok || id.String() != "job_1431213413583_0042" {
 			t.Errorf("%q: got %v", text, id)
 		}
 	}
-	for _, text := range []string{"", "job_", "job_1431213413583", "job_1431213413583_00x2", "job_1431213413583_99999999999"} {
+	notIDs := []string{"", "job_", "job_1431213413583", "job_1431213413583_00x2", "job_1431213413583_99999999999"}
+	for _, text := range notIDs {
 		if id, ok := ParseID(text); ok {
 			t.Errorf("%q was read as %v", text, id)
 		}
@@ -49,7 +58,8 @@ func TestInputIsRecordsWhereBytesAreOnlyMetadata(t *testing.T) {
 		{}:                 nil,
 	} {
 		job := Job{Counters: counters}
-		if job.Digest(nil); job.Input != want {
+		job.Digest(nil)
+		if job.Input != want {
 			t.Errorf("got %v, want %v", job.Input, want)
 		}
 	}
@@ -58,11 +68,19 @@ func TestInputIsRecordsWhereBytesAreOnlyMetadata(t *testing.T) {
 func TestSecretsDoNotSurviveDigest(t *testing.T) {
 	leak := "Container is running beyond physical memory limits.\nDump of the process-tree for container_1_2_01_3 :\n" +
 		"\t|- 14 13 14 14 (java) 2 1 3 2 java -Xmx200m -Dodd=hunter1 -Ddb.pw=hunter2\n" +
-		"Error: login as etl with hunter3 refused at jdbc:mysql://etl:hunter4@db/x?password=hunter5&ssl=1\nran java -Dother=hunter6"
-	job := Job{Name: "sqoop --password hunter7", Diagnostics: leak, Maps: Phase{Tasks: []Task{{State: Running, Start: 1, Attempts: []Attempt{{State: Failed, Error: leak}}}}}}
+		"Error: login as etl with hunter3 refused at jdbc:mysql://etl:hunter4@db/x?password=hunter5&ssl=1\n" +
+		"ran java -Dother=hunter6"
+	job := Job{
+		Name:        "sqoop --password hunter7",
+		Diagnostics: leak,
+		Maps:        Phase{Tasks: []Task{{State: Running, Start: 1, Attempts: []Attempt{{State: Failed, Error: leak}}}}},
+	}
 	job.Digest(Properties{
-		"mapreduce.map.java.opts": "-Dodd=hunter1 -Xmx200m -Ddb.pw=hunter2", "mapreduce.jdbc.password": "hunter3",
-		"mapreduce.job.reduces": "${mapreduce.jdbc.password}", "hjob.name": "${mapreduce.jdbc.password}", "hive.query.string": "select hunter8",
+		"mapreduce.map.java.opts": "-Dodd=hunter1 -Xmx200m -Ddb.pw=hunter2",
+		"mapreduce.jdbc.password": "hunter3",
+		"mapreduce.job.reduces":   "${mapreduce.jdbc.password}",
+		"hjob.name":               "${mapreduce.jdbc.password}",
+		"hive.query.string":       "select hunter8",
 	})
 	kept, _ := json.Marshal(job)
 	if strings.Contains(string(kept), "hunter") {
@@ -71,8 +89,9 @@ func TestSecretsDoNotSurviveDigest(t *testing.T) {
 	if got := job.Settings["mapreduce.map.java.opts"]; got != "-Xmx200m "+OtherOptions {
 		t.Errorf("JVM options: %q", got)
 	}
-	if !strings.Contains(job.Failures[0].Error, "beyond physical memory") || !strings.Contains(job.Failures[0].Error, "refused") {
-		t.Errorf("the error lost its meaning: %q", job.Failures[0].Error)
+	said := job.Failures[0].Error
+	if !strings.Contains(said, "beyond physical memory") || !strings.Contains(said, "refused") {
+		t.Errorf("the error lost its meaning: %q", said)
 	}
 }
 
@@ -105,8 +124,11 @@ func TestAReducersTimeCountsFromTheLastMap(t *testing.T) {
 	}
 	job.Digest(nil)
 	r := job.Reduces
-	if job.Maps.Width != 2 || r.Times.Min != 2000 || r.Times.Max != 4000 || r.Slowest.Index != 1 || r.Overlap != 8*time.Second {
-		t.Errorf("map width %d, reducers %+v", job.Maps.Width, r)
+	if job.Maps.Width != 2 {
+		t.Errorf("map width %d", job.Maps.Width)
+	}
+	if r.Times.Min != 2000 || r.Times.Max != 4000 || r.Slowest.Index != 1 || r.Overlap != 8*time.Second {
+		t.Errorf("reducers %+v", r)
 	}
 }
 
@@ -123,7 +145,8 @@ func TestOnlyANewHighRestartsTheStallClock(t *testing.T) {
 		{1, 50, 2, true}, {1, 150, 3, true}, {1, 200, 4, true}, // its retry reads the same bytes
 		{1, 201, 0, false}, {2, 10, 0, false}, {2, 20, 0, false}, {2, 20, 1, false}, // a new master starts low
 	} {
-		p = p.Sample(start.Add(time.Duration(minute)*time.Minute), &Job{AMAttempt: step.am, Counters: Counters{"HDFS_BYTES_READ": step.bytes}})
+		job := &Job{AMAttempt: step.am, Counters: Counters{"HDFS_BYTES_READ": step.bytes}}
+		p = p.Sample(start.Add(time.Duration(minute)*time.Minute), job)
 		if p.Quiet() != time.Duration(step.quiet)*time.Minute || p.Redoing != step.redoing {
 			t.Errorf("minute %d: quiet %v, redoing %v", minute, p.Quiet(), p.Redoing)
 		}
@@ -132,7 +155,13 @@ func TestOnlyANewHighRestartsTheStallClock(t *testing.T) {
 
 func TestMatchQueue(t *testing.T) {
 	names := []string{"root.etl", "root.a.adhoc", "root.b.adhoc", "root.a.etl", "root.a.ml"}
-	for queue, want := range map[string]string{"etl": "root.etl", "ml": "root.a.ml", "adhoc": "", "root.b.adhoc": "root.b.adhoc", "l": ""} {
+	for queue, want := range map[string]string{
+		"etl":          "root.etl",
+		"ml":           "root.a.ml",
+		"adhoc":        "",
+		"root.b.adhoc": "root.b.adhoc",
+		"l":            "",
+	} {
 		if got, _ := MatchQueue(queue, names); got != want {
 			t.Errorf("%s: got %q, want %q", queue, got, want)
 		}

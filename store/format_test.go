@@ -17,7 +17,8 @@ import (
 	"github.com/hjob-project/hjob/analyzer/explain"
 )
 
-var writeFixture = flag.Bool("write-fixture", false, "write the fixture of a new format; never rewrite that of a released one")
+var writeFixture = flag.Bool("write-fixture", false,
+	"write the fixture of a new format; never rewrite that of a released one")
 
 // contents is one of everything that a store holds.
 type contents struct {
@@ -38,27 +39,83 @@ type contents struct {
 
 func format1() contents {
 	live := thin(3, "running")
-	live.Cluster, live.State, live.Finish = "prod", analyzer.Running, time.Time{}
+	live.Cluster = "prod"
+	live.State = analyzer.Running
+	live.Finish = time.Time{}
 	ended := thin(4, "ended")
 	ended.Cluster = "prod"
 	return contents{
-		Jobs: []*analyzer.Job{full(1), thin(2, "imported")}, Runs: []analyzer.Run{full(1).Run()},
+		Jobs: []*analyzer.Job{full(1), thin(2, "imported")},
+		Runs: []analyzer.Run{full(1).Run()},
 		Watched: []Watched{{Job: live, Described: true, SlowAt: day0, Progress: analyzer.Progress{
-			Since: day0, Sampled: day0.Add(time.Minute), High: 1, AMAttempt: 2, Redoing: true, Computing: true, Rated: true, CPU: 3, Written: 4, Operations: 5, WriteRate: 6, OperationRate: 7}}},
+			Since:         day0,
+			Sampled:       day0.Add(time.Minute),
+			High:          1,
+			AMAttempt:     2,
+			Redoing:       true,
+			Computing:     true,
+			Rated:         true,
+			CPU:           3,
+			Written:       4,
+			Operations:    5,
+			WriteRate:     6,
+			OperationRate: 7,
+		}}},
 		Backlog: []Pending{{Job: ended, Listed: true, Seen: day0, Tries: 2, Next: day0.Add(time.Hour)}},
-		Cursor:  day0, Hours: []explain.Hour{{Start: day0, Samples: 1, Load: 0.25, Waiting: 3, LimitMiB: 400}}, Queues: []string{"root.etl"},
+		Cursor:  day0,
+		Hours:   []explain.Hour{{Start: day0, Samples: 1, Load: 0.25, Waiting: 3, LimitMiB: 400}},
+		Queues:  []string{"root.etl"},
 		Audience: alert.Audience{
-			Subscriptions: []alert.Subscription{{Selector: "queue:etl", To: "C1", Kinds: []alert.Kind{alert.Slow}, By: "U1", At: day0}},
-			Mutes:         []alert.Mute{{Selector: "orders", For: "U1", Until: day0.Add(time.Hour), By: "U1", At: day0}},
-			Claims:        []alert.Claim{{Selector: "ord*", Owner: "S1", Vouched: true, By: "U1", At: day0}},
+			Subscriptions: []alert.Subscription{{
+				Selector: "queue:etl",
+				To:       "C1",
+				Kinds:    []alert.Kind{alert.Slow},
+				By:       "U1",
+				At:       day0,
+			}},
+			Mutes:  []alert.Mute{{Selector: "orders", For: "U1", Until: day0.Add(time.Hour), By: "U1", At: day0}},
+			Claims: []alert.Claim{{Selector: "ord*", Owner: "S1", Vouched: true, By: "U1", At: day0}},
 		},
-		Changes: []Change{{At: day0, By: "U1", What: "claimed"}}, Votes: []Vote{{At: day0, By: "U1", Rule: "gc", About: "job_1_1"}},
+		Changes: []Change{{At: day0, By: "U1", What: "claimed"}},
+		Votes:   []Vote{{At: day0, By: "U1", Rule: "gc", About: "job_1_1"}},
 		Alerts: []alert.Alert{{
-			Key: "prod/k", Kind: alert.Suggestion, At: day0, Cluster: "prod", Job: full(1).ID, JobID: "id", Name: "n", User: "u", Queue: "q", Rule: "r", Live: true,
-			Headline: "h", Details: []string{"d"}, Action: "a", Lines: []string{"l"}, Gain: 1, ContainerGain: 2, To: []alert.Recipient{"a@b"}, Muted: []alert.Recipient{"U2"},
-			Owners: []alert.Recipient{"U3"}, QueueChannel: "C2", Withheld: "w", Follows: "f", Topic: "t", Incident: "i", Scope: &alert.Scope{Host: "h", Queue: "q", Crowded: true, Jobs: 5},
+			Key:           "prod/k",
+			Kind:          alert.Suggestion,
+			At:            day0,
+			Cluster:       "prod",
+			Job:           full(1).ID,
+			JobID:         "id",
+			Name:          "n",
+			User:          "u",
+			Queue:         "q",
+			Rule:          "r",
+			Live:          true,
+			Headline:      "h",
+			Details:       []string{"d"},
+			Action:        "a",
+			Lines:         []string{"l"},
+			Gain:          1,
+			ContainerGain: 2,
+			To:            []alert.Recipient{"a@b"},
+			Muted:         []alert.Recipient{"U2"},
+			Owners:        []alert.Recipient{"U3"},
+			QueueChannel:  "C2",
+			Withheld:      "w",
+			Follows:       "f",
+			Topic:         "t",
+			Incident:      "i",
+			Scope:         &alert.Scope{Host: "h", Queue: "q", Crowded: true, Jobs: 5},
 		}},
-		Outbox:   []Message{{Alert: "prod/k", To: "a@b", Due: day0, NotBefore: day0, Gathered: true, Tries: 1, Sending: true, Error: "e"}},
+		Outbox: []Message{{
+			Alert:     "prod/k",
+			To:        "a@b",
+			Due:       day0,
+			NotBefore: day0,
+			Gathered:  true,
+			Tries:     1,
+			Sending:   true,
+			Error:     "e",
+		}},
 		Receipts: []Receipt{{To: "U1", At: day0, Channel: "D1", TS: "1.2", Error: "e"}},
 	}
 }
@@ -83,8 +140,19 @@ func (c contents) write(tx *Tx) error {
 
 func contentsOf(tx *Tx) contents {
 	return contents{
-		slices.Collect(tx.Since(time.Time{})), slices.Collect(tx.Runs("orders")), tx.AllWatched("prod"), tx.Backlog("prod"), tx.Mark("history-cursor", "prod"),
-		tx.Hours("prod", "root.etl", day0), tx.Queues("prod"), tx.Audience(), tx.Changes(9), tx.Votes(), slices.Collect(tx.NewestAlerts()), tx.Outbox(), tx.Receipts("prod/k"),
+		Jobs:     slices.Collect(tx.Since(time.Time{})),
+		Runs:     slices.Collect(tx.Runs("orders")),
+		Watched:  tx.AllWatched("prod"),
+		Backlog:  tx.Backlog("prod"),
+		Cursor:   tx.Mark("history-cursor", "prod"),
+		Hours:    tx.Hours("prod", "root.etl", day0),
+		Queues:   tx.Queues("prod"),
+		Audience: tx.Audience(),
+		Changes:  tx.Changes(9),
+		Votes:    tx.Votes(),
+		Alerts:   slices.Collect(tx.NewestAlerts()),
+		Outbox:   tx.Outbox(),
+		Receipts: tx.Receipts("prod/k"),
 	}
 }
 
@@ -132,7 +200,8 @@ func TestAStoreOfEveryFormatOpensWhole(t *testing.T) {
 
 func TestTheVocabularyOnlyGrows(t *testing.T) {
 	const words, sum = 196, "0bea1181bb3552bd"
-	if got := fmt.Sprintf("%.8x", sha256.Sum256([]byte(strings.Join(vocabulary[:words], "\n")))); got != sum || len(wordPlaces) != len(vocabulary) {
+	got := fmt.Sprintf("%.8x", sha256.Sum256([]byte(strings.Join(vocabulary[:words], "\n"))))
+	if got != sum || len(wordPlaces) != len(vocabulary) {
 		t.Errorf("format 1's words have changed (%s), or one is there twice", got)
 	}
 }

@@ -22,8 +22,11 @@ func TestPruneKeepsOldRunsOnlyWhileTheirJobRecurs(t *testing.T) {
 		"ran for years, and stopped two years ago": {[]run{{-999, ""}, {270, ""}}, nil},
 		"still runs":                               {[]run{{1, ""}, {2, ""}, {1001, ""}}, []int{1001, 2, 1}},
 		"yearly":                                   {[]run{{100, ""}, {465, ""}, {830, ""}}, []int{830, 465, 100}},
-		"a step that has gone":                     {[]run{{1, "old"}, {2, "old"}, {3, "new"}, {1001, "new"}}, []int{1001, 3}},
-		"imported, of a live job":                  {[]run{{1, ""}, {2, ""}, {1001, "new"}}, []int{1001, 2, 1}},
+		"a step that has gone": {
+			[]run{{1, "old"}, {2, "old"}, {3, "new"}, {1001, "new"}},
+			[]int{1001, 3},
+		},
+		"imported, of a live job": {[]run{{1, ""}, {2, ""}, {1001, "new"}}, []int{1001, 2, 1}},
 	} {
 		s := fresh(t)
 		for _, r := range c.runs {

@@ -86,7 +86,8 @@ func TestFittingYieldsWhatASelectorPicksAndLittleElse(t *testing.T) {
 			}
 			return names
 		})
-		if slices.Sort(got); strings.Join(got, " ") != want {
+		slices.Sort(got)
+		if strings.Join(got, " ") != want {
 			t.Errorf("%.30s: %q", selector, got)
 		}
 	}

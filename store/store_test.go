@@ -25,8 +25,15 @@ var day0 = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
 
 func thin(number int, name string) *analyzer.Job {
 	start := day0.AddDate(0, 0, number)
-	return &analyzer.Job{ID: analyzer.JobID{Epoch: 1_700_000_000_000, Number: number}, Engine: analyzer.MapReduce, State: analyzer.Succeeded,
-		Name: name, Series: analyzer.Series{Name: name}, Start: start, Finish: start.Add(10 * time.Minute)}
+	return &analyzer.Job{
+		ID:     analyzer.JobID{Epoch: 1_700_000_000_000, Number: number},
+		Engine: analyzer.MapReduce,
+		State:  analyzer.Succeeded,
+		Name:   name,
+		Series: analyzer.Series{Name: name},
+		Start:  start,
+		Finish: start.Add(10 * time.Minute),
+	}
 }
 
 // full has a value in every field that is stored.
@@ -34,22 +41,78 @@ func full(number int) *analyzer.Job {
 	j := thin(number, "orders")
 	at := analyzer.MillisOf(j.Start)
 	task := func(index int32) *analyzer.Task {
-		return &analyzer.Task{Index: index, State: analyzer.Succeeded, Start: at + 1, Finish: at + 9000, Work: &analyzer.Work{Bytes: 1, Records: 2, Groups: 3, CPU: 4, Memory: 5},
-			Attempts: []analyzer.Attempt{{Number: 1000, State: analyzer.Failed, Host: "node1", Start: at + 1, Finish: at + 2}}}
+		return &analyzer.Task{
+			Index:    index,
+			State:    analyzer.Succeeded,
+			Start:    at + 1,
+			Finish:   at + 9000,
+			Work:     &analyzer.Work{Bytes: 1, Records: 2, Groups: 3, CPU: 4, Memory: 5},
+			Attempts: []analyzer.Attempt{{Number: 1000, State: analyzer.Failed, Host: "node1", Start: at + 1, Finish: at + 2}},
+		}
 	}
 	phase := analyzer.Phase{
-		Counted: true, Total: 82, Completed: 81, FailedAttempts: 2, KilledAttempts: 3, Width: 16, Start: j.Start.Add(time.Second), Finish: j.Finish,
-		Counters: analyzer.Counters{"CPU_MILLISECONDS": 40, "OWN_SCHEME_BYTES_READ": -1}, Overlap: time.Second, Shuffle: 2 * time.Second, Merge: 3 * time.Second, Redone: 4 * time.Second,
-		Times: analyzer.SpreadOf([]int64{1, 2, 3, 50}), Bytes: analyzer.SpreadOf([]int64{7, 1 << 40}), PeakMemory: 6, Slowest: task(7), Typical: task(8),
+		Counted:        true,
+		Total:          82,
+		Completed:      81,
+		FailedAttempts: 2,
+		KilledAttempts: 3,
+		Width:          16,
+		Start:          j.Start.Add(time.Second),
+		Finish:         j.Finish,
+		Counters:       analyzer.Counters{"CPU_MILLISECONDS": 40, "OWN_SCHEME_BYTES_READ": -1},
+		Overlap:        time.Second,
+		Shuffle:        2 * time.Second,
+		Merge:          3 * time.Second,
+		Redone:         4 * time.Second,
+		Times:          analyzer.SpreadOf([]int64{1, 2, 3, 50}),
+		Bytes:          analyzer.SpreadOf([]int64{7, 1 << 40}),
+		PeakMemory:     6,
+		Slowest:        task(7),
+		Typical:        task(8),
 	}
-	j.Maps, j.Reduces = phase, phase
-	j.Cluster, j.Tool, j.Hadoop, j.Name, j.User, j.Queue, j.Submit = "prod", analyzer.Hive, 3, "orders 2026 é", "ana", "root.etl", j.Start.Add(-time.Minute)
-	j.NameCut, j.Uber, j.TotalOrder, j.AMAttempt, j.HostCount, j.MemorySeconds, j.CoreSeconds = true, true, true, 2, 9, 1<<40, 77
-	j.Series.NoBaseline, j.Diagnostics, j.Gaps = "a reason", "Task failed", []string{"A gap."}
-	j.Labels = analyzer.Labels{Name: "orders", SchedulerName: "dag.task", Step: "Stage-1", RunID: "7", Category: "etl", Emails: []string{"a@b"}, Contacts: []string{"c@d"}}
-	j.Counters, j.Input = analyzer.Counters{"CPU_MILLISECONDS": 80, "OWN_SCHEME_BYTES_READ": 5, "MILLIS_MAPS": 0}, analyzer.Input{Amount: 5, Unit: analyzer.InputBytes}
-	j.Settings = analyzer.Settings{"mapreduce.job.reduces": "0", "mapreduce.map.memory.mb": "-1", "mapreduce.map.java.opts": "-Xmx3g …", "a.key": "007", "dfs.blocksize": "9223372036854775807"}
-	j.Failures = []analyzer.FailedAttempt{{ID: j.ID.Attempt(analyzer.Map, 1, 0), Host: "node1", Container: "container_1", Error: "Error: Java heap space"}}
+	j.Maps = phase
+	j.Reduces = phase
+	j.Cluster = "prod"
+	j.Tool = analyzer.Hive
+	j.Hadoop = 3
+	j.Name = "orders 2026 é"
+	j.User = "ana"
+	j.Queue = "root.etl"
+	j.Submit = j.Start.Add(-time.Minute)
+	j.NameCut = true
+	j.Uber = true
+	j.TotalOrder = true
+	j.AMAttempt = 2
+	j.HostCount = 9
+	j.MemorySeconds = 1 << 40
+	j.CoreSeconds = 77
+	j.Series.NoBaseline = "a reason"
+	j.Diagnostics = "Task failed"
+	j.Gaps = []string{"A gap."}
+	j.Labels = analyzer.Labels{
+		Name:          "orders",
+		SchedulerName: "dag.task",
+		Step:          "Stage-1",
+		RunID:         "7",
+		Category:      "etl",
+		Emails:        []string{"a@b"},
+		Contacts:      []string{"c@d"},
+	}
+	j.Counters = analyzer.Counters{"CPU_MILLISECONDS": 80, "OWN_SCHEME_BYTES_READ": 5, "MILLIS_MAPS": 0}
+	j.Input = analyzer.Input{Amount: 5, Unit: analyzer.InputBytes}
+	j.Settings = analyzer.Settings{
+		"mapreduce.job.reduces":   "0",
+		"mapreduce.map.memory.mb": "-1",
+		"mapreduce.map.java.opts": "-Xmx3g …",
+		"a.key":                   "007",
+		"dfs.blocksize":           "9223372036854775807",
+	}
+	j.Failures = []analyzer.FailedAttempt{{
+		ID:        j.ID.Attempt(analyzer.Map, 1, 0),
+		Host:      "node1",
+		Container: "container_1",
+		Error:     "Error: Java heap space",
+	}}
 	j.Nodes = []analyzer.Node{{Host: "node1", Attempts: 4, Failed: 2, Slow: 1, Lost: time.Minute}}
 	return j
 }
@@ -89,7 +152,11 @@ func read[T any](t *testing.T, s *Store, get func(*Tx) T) (value T) {
 }
 
 func TestAFullerRecordReplacesAThinnerOneAndNotTheOtherWay(t *testing.T) {
-	for _, order := range [][]*analyzer.Job{{thin(1, "cut name"), full(1)}, {full(1), thin(1, "cut name")}, {full(1), full(1)}} {
+	for _, order := range [][]*analyzer.Job{
+		{thin(1, "cut name"), full(1)},
+		{full(1), thin(1, "cut name")},
+		{full(1), full(1)},
+	} {
 		s := fresh(t)
 		want := full(1)
 		want.NameCut = false
@@ -99,7 +166,8 @@ func TestAFullerRecordReplacesAThinnerOneAndNotTheOtherWay(t *testing.T) {
 		if added := record(t, s, order...); added != 1 {
 			t.Errorf("%d were added", added)
 		}
-		if diff := cmp.Diff([]*analyzer.Job{want}, read(t, s, func(tx *Tx) []*analyzer.Job { return slices.Collect(tx.Newest()) })); diff != "" {
+		got := read(t, s, func(tx *Tx) []*analyzer.Job { return slices.Collect(tx.Newest()) })
+		if diff := cmp.Diff([]*analyzer.Job{want}, got); diff != "" {
 			t.Error(diff)
 		}
 		if names := read(t, s, (*Tx).Names); !slices.Equal(names, []string{"orders"}) {
@@ -110,9 +178,17 @@ func TestAFullerRecordReplacesAThinnerOneAndNotTheOtherWay(t *testing.T) {
 
 func TestHistoryIsTheSameStepOnTheSameClusterAndOnlyEarlier(t *testing.T) {
 	s := fresh(t)
-	for number, where := range [][2]string{{"prod", "a"}, {"", ""}, {"test", "a"}, {"prod", "b"}, {"prod", "a"}, {"prod", "a"}} {
+	for number, where := range [][2]string{
+		{"prod", "a"},
+		{"", ""},
+		{"test", "a"},
+		{"prod", "b"},
+		{"prod", "a"},
+		{"prod", "a"},
+	} {
 		job := thin(number+1, "orders")
-		job.Cluster, job.Labels.Step = where[0], where[1]
+		job.Cluster = where[0]
+		job.Labels.Step = where[1]
 		record(t, s, job)
 	}
 	twin := thin(1, "orders two")
@@ -145,10 +221,14 @@ func TestPruneKeepsWhatABaselineNeeds(t *testing.T) {
 	deleted, err := s.Prune(t.Context(), day0.AddDate(0, 0, 350))
 	must(t, err)
 	daily := read(t, s, func(tx *Tx) []analyzer.Run { return slices.Collect(tx.Runs("daily")) })
-	if names := read(t, s, (*Tx).Names); deleted != 51 || len(daily) != 200 || daily[0].ID.Number != 249 || !slices.Equal(names, []string{"daily", "new"}) {
-		t.Errorf("deleted %d, kept %d daily, names %q", deleted, len(daily), names)
+	if deleted != 51 || len(daily) != 200 || daily[0].ID.Number != 249 {
+		t.Errorf("deleted %d, kept %d daily", deleted, len(daily))
 	}
-	if left := read(t, s, func(tx *Tx) []alert.Alert { return tx.Alerts("") }); len(left) != 1 || left[0].Key != "old and unsent" {
+	if names := read(t, s, (*Tx).Names); !slices.Equal(names, []string{"daily", "new"}) {
+		t.Errorf("names: %q", names)
+	}
+	left := read(t, s, func(tx *Tx) []alert.Alert { return tx.Alerts("") })
+	if len(left) != 1 || left[0].Key != "old and unsent" {
 		t.Errorf("alerts: %+v", left)
 	}
 }
@@ -156,7 +236,11 @@ func TestPruneKeepsWhatABaselineNeeds(t *testing.T) {
 func TestADecisionAndItsMessagesAreWrittenTogether(t *testing.T) {
 	s := fresh(t)
 	a := alert.Alert{Key: "k", At: day0, To: []alert.Recipient{"U1", "C1"}}
-	if err := s.Update(func(tx *Tx) error { tx.SaveAlert(a); return errors.New("crash") }); err == nil || len(read(t, s, func(tx *Tx) []Message { return tx.Outbox() })) != 0 {
+	err := s.Update(func(tx *Tx) error {
+		tx.SaveAlert(a)
+		return errors.New("crash")
+	})
+	if left := read(t, s, func(tx *Tx) []Message { return tx.Outbox() }); err == nil || len(left) != 0 {
 		t.Fatal("a failed transaction left messages")
 	}
 	must(t, s.Update(func(tx *Tx) error {
@@ -185,14 +269,18 @@ func TestAStoreThatCannotBeUsedIsRefusedAndLeftAsItIs(t *testing.T) {
 		content []byte
 		want    string
 	}{
-		"empty": {nil, "damaged"}, "text": {bytes.Repeat([]byte("hello\n"), 9000), "damaged"}, "cut short": {good[:len(good)/2], "damaged"},
+		"empty":          {nil, "damaged"},
+		"text":           {bytes.Repeat([]byte("hello\n"), 9000), "damaged"},
+		"cut short":      {good[:len(good)/2], "damaged"},
 		"zeroed":         {slices.Concat(good[:2*pageSize], make([]byte, len(good)-2*pageSize)), "damaged"},
-		"a changed byte": {bytes.ReplaceAll(good, []byte("root.etl"), []byte("root.ETL")), "checksum"}, "newer": {newer.Bytes(), "format 3, from a newer hjob"},
+		"a changed byte": {bytes.ReplaceAll(good, []byte("root.etl"), []byte("root.ETL")), "checksum"},
+		"newer":          {newer.Bytes(), "format 3, from a newer hjob"},
 	} {
 		path := filepath.Join(t.TempDir(), "hjob.db")
 		must(t, os.WriteFile(path, c.content, 0o600))
 		_, err := OpenChecked(path)
-		if after, _ := os.ReadFile(path); err == nil || !strings.Contains(err.Error(), c.want) || !bytes.Equal(after, c.content) {
+		after, _ := os.ReadFile(path)
+		if err == nil || !strings.Contains(err.Error(), c.want) || !bytes.Equal(after, c.content) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
@@ -215,12 +303,18 @@ func TestReadingCreatesNothing(t *testing.T) {
 func TestLongTextStillFits(t *testing.T) {
 	job := full(1)
 	for i, word := range vocabulary[18:72] {
-		job.Counters[word], job.Maps.Counters[word] = 1<<(i%38)+1, 1<<(i%30)
+		job.Counters[word] = 1<<(i%38) + 1
+		job.Maps.Counters[word] = 1 << (i % 30)
 	}
 	long := strings.Repeat("é and so on ", 1000)
-	job.Name, job.Diagnostics, job.Gaps, job.Failures[0].Error = long, long, []string{long, long, long}, long+"Java heap space"+long
+	job.Name = long
+	job.Diagnostics = long
+	job.Gaps = []string{long, long, long}
+	job.Failures[0].Error = long + "Java heap space" + long
 	encoded := encodeJob(rules.Condense(job))
-	if kept := decodeJob(encoded); len(encoded) > maxRecordBytes || !maps.Equal(kept.Counters, job.Counters) || !strings.Contains(kept.Failures[0].Error, "Java heap space") {
+	kept := decodeJob(encoded)
+	hasItsCause := strings.Contains(kept.Failures[0].Error, "Java heap space")
+	if len(encoded) > maxRecordBytes || !maps.Equal(kept.Counters, job.Counters) || !hasItsCause {
 		t.Errorf("%d bytes, with %q", len(encoded), kept.Failures[0].Error)
 	}
 }
@@ -245,8 +339,10 @@ func TestARealJobGetsTheSameVerdictsFromTheStore(t *testing.T) {
 		job := jobs[0]
 		analyzer.Naming{}.Identify(job)
 		encoded := encodeJob(rules.Condense(job))
-		before, after := engine.Diagnose(rules.Facts{Job: job}), engine.Diagnose(rules.Facts{Job: decodeJob(encoded)})
-		if diff := cmp.Diff(before, after, cmpopts.EquateEmpty(), nearGains, anyRange); diff != "" || len(encoded) > maxRecordBytes {
+		before := engine.Diagnose(rules.Facts{Job: job})
+		after := engine.Diagnose(rules.Facts{Job: decodeJob(encoded)})
+		diff := cmp.Diff(before, after, cmpopts.EquateEmpty(), nearGains, anyRange)
+		if diff != "" || len(encoded) > maxRecordBytes {
 			t.Errorf("%s, %d bytes: %s", path, len(encoded), diff)
 		}
 	}

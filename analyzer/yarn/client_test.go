@@ -29,7 +29,8 @@ func newHadoop() *hadoop {
 	h := &hadoop{}
 	h.Intercept = func(req *http.Request) (*http.Response, error) {
 		h.mu.Lock()
-		h.requests, h.times = append(h.requests, req), append(h.times, time.Now())
+		h.requests = append(h.requests, req)
+		h.times = append(h.times, time.Now())
 		h.mu.Unlock()
 		if h.answer != nil {
 			return h.answer(req)
@@ -42,7 +43,9 @@ func newHadoop() *hadoop {
 func (h *hadoop) client(t *testing.T, changes ...func(*Settings)) *Client {
 	t.Helper()
 	settings := DefaultSettings()
-	settings.Name, settings.ResourceManagers, settings.HistoryServer = "prod", []string{"http://rm1:8088"}, "http://jhs:19888"
+	settings.Name = "prod"
+	settings.ResourceManagers = []string{"http://rm1:8088"}
+	settings.HistoryServer = "http://jhs:19888"
 	for _, change := range changes {
 		change(&settings)
 	}
@@ -59,7 +62,12 @@ func (h *hadoop) finished(job replay.Job) analyzer.JobID {
 }
 
 func respond(status int, body string, header ...string) (*http.Response, error) {
-	resp := &http.Response{StatusCode: status, Status: http.StatusText(status), Header: http.Header{}, Body: io.NopCloser(strings.NewReader(body))}
+	resp := &http.Response{
+		StatusCode: status,
+		Status:     http.StatusText(status),
+		Header:     http.Header{},
+		Body:       io.NopCloser(strings.NewReader(body)),
+	}
 	for pair := range slices.Chunk(header, 2) {
 		resp.Header.Set(pair[0], pair[1])
 	}
@@ -78,17 +86,26 @@ func find(t *testing.T, c *Client, id analyzer.JobID) *analyzer.Job {
 func TestFindsAJobWhereverItIs(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		h := newHadoop()
-		c, id := h.client(t), h.Add(replay.Job{Name: strings.Repeat("long ", 20), Wait: time.Minute, Diagnostics: "Queue's AM resource limit exceeded"})
+		c := h.client(t)
+		id := h.Add(replay.Job{
+			Name:        strings.Repeat("long ", 20),
+			Wait:        time.Minute,
+			Diagnostics: "Queue's AM resource limit exceeded",
+		})
 		if job := find(t, c, id); job.State != analyzer.Waiting || job.Live.Queue.Waiting != 1 || !job.NeverStarted() {
 			t.Errorf("waiting: %+v", job)
 		}
 		time.Sleep(4 * time.Minute)
-		if job := find(t, c, id); job.State != analyzer.Running || job.Maps.Completed != 20 || job.Input.Amount == 0 || job.Maps.Slowest.Host() == "" {
+		job := find(t, c, id)
+		hasItsMaps := job.Maps.Completed == 20 && job.Maps.Slowest.Host() != ""
+		if job.State != analyzer.Running || !hasItsMaps || job.Input.Amount == 0 {
 			t.Errorf("running: %+v", job)
 		}
 		time.Sleep(time.Hour)
-		job := find(t, c, id)
-		if job.State != analyzer.Succeeded || job.Run().Duration != 10*time.Minute || len(job.Name) != 100 || job.MemorySeconds == 0 || job.Settings["mapreduce.job.reduces"] != "8" {
+		job = find(t, c, id)
+		hasManagersRow := len(job.Name) == 100 && job.MemorySeconds > 0
+		hasHistory := job.Run().Duration == 10*time.Minute && job.Settings["mapreduce.job.reduces"] == "8"
+		if job.State != analyzer.Succeeded || !hasManagersRow || !hasHistory {
 			t.Errorf("finished: %+v", job)
 		}
 	})
@@ -105,7 +122,8 @@ func TestAJobThatFinishesBetweenAnyTwoRequests(t *testing.T) {
 				}
 				return nil, nil
 			}
-			if job := find(t, h.client(t), id); job.State != analyzer.Succeeded || job.Reduces.Times.Count != 8 || len(h.requests) > 30 {
+			job := find(t, h.client(t), id)
+			if job.State != analyzer.Succeeded || job.Reduces.Times.Count != 8 || len(h.requests) > 30 {
 				t.Errorf("ending at request %d: %s with %v, in %d requests", request, job.State, job.Gaps, len(h.requests))
 			}
 		})
@@ -117,7 +135,9 @@ func TestAHugeJobCostsAtMostThirtyRequests(t *testing.T) {
 		h := newHadoop()
 		id := h.finished(replay.Job{Maps: 9300, Reduces: 4500, Runs: 3 * time.Hour, HotReducer: 4321, Error: "Error: once"})
 		job := find(t, h.client(t), id)
-		if hot := job.Reduces.Slowest; len(h.requests) > 30 || hot.Index != 4320 || hot.Host() == "" || hot.Work.Bytes < 40*job.Reduces.Typical.Work.Bytes {
+		hot := job.Reduces.Slowest
+		readMost := hot.Work.Bytes >= 40*job.Reduces.Typical.Work.Bytes
+		if len(h.requests) > 30 || hot.Index != 4320 || hot.Host() == "" || !readMost {
 			t.Errorf("%d requests, slowest %+v", len(h.requests), hot)
 		}
 		if !strings.Contains(strings.Join(job.Gaps, " "), "sampled") {
@@ -159,7 +179,9 @@ func TestFindsTheActiveManager(t *testing.T) {
 		"2.6": func() (*http.Response, error) {
 			return respond(200, "This is standby RM. Redirecting", "Refresh", "3; url=http://rm2:8088/")
 		},
-		"plain text":  func() (*http.Response, error) { return respond(200, "This is standby RM. Can not find any active RM.") },
+		"plain text": func() (*http.Response, error) {
+			return respond(200, "This is standby RM. Can not find any active RM.")
+		},
 		"redirect":    func() (*http.Response, error) { return respond(307, "", "Location", "http://elsewhere:8088/") },
 		"no location": func() (*http.Response, error) { return respond(307, "", "Refresh", "3") },
 		"down":        func() (*http.Response, error) { return nil, errors.New("connection refused") },
@@ -189,9 +211,11 @@ func TestFindsTheActiveManager(t *testing.T) {
 
 func TestADeadClusterHoldsUpNoOther(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		dead, well := newHadoop(), newHadoop()
+		dead := newHadoop()
+		well := newHadoop()
 		dead.answer = hang
-		id, began := well.finished(replay.Job{}), time.Now()
+		id := well.finished(replay.Job{})
+		began := time.Now()
 		job, err := Clusters{dead.client(t), well.client(t, func(s *Settings) { s.Name = "second" })}.Find(t.Context(), id)
 		if err != nil || job.Cluster != "second" || time.Since(began) > 5*time.Second {
 			t.Errorf("%v after %v", err, time.Since(began))
@@ -227,7 +251,9 @@ func TestFailuresNameTheirCause(t *testing.T) {
 		want   string
 		answer func(*http.Request) (*http.Response, error)
 	}{
-		{"cannot be reached: connection refused", func(*http.Request) (*http.Response, error) { return nil, errors.New("connection refused") }},
+		{"cannot be reached: connection refused", func(*http.Request) (*http.Response, error) {
+			return nil, errors.New("connection refused")
+		}},
 		{"did not answer within 1m", hang},
 		{"did not answer within 1m", func(req *http.Request) (*http.Response, error) {
 			return &http.Response{StatusCode: 200, Body: io.NopCloser(&endless{ctx: req.Context()})}, nil
@@ -249,7 +275,9 @@ func TestFailuresNameTheirCause(t *testing.T) {
 			if err == nil || errors.Is(err, ErrNotFound) || len(h.requests) > 6 {
 				t.Fatalf("%s: %v, in %d requests", c.want, err, len(h.requests))
 			}
-			if said := err.Error(); !strings.Contains(said, c.want) || !strings.Contains(said, "http://jhs:19888") || strings.Contains(said, "secret") {
+			said := err.Error()
+			namesServer := strings.Contains(said, "http://jhs:19888")
+			if !strings.Contains(said, c.want) || !namesServer || strings.Contains(said, "secret") {
 				t.Errorf("want %q in: %s", c.want, said)
 			}
 		})
@@ -269,8 +297,12 @@ func TestAnUnknownJobSaysWhetherItHasExpired(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		h := newHadoop()
 		h.finished(replay.Job{})
-		for id, want := range map[analyzer.JobID]string{{Epoch: 5, Number: 1}: "nothing older than 31 Dec 1999", {Epoch: replay.Epoch, Number: 99}: "Check the id"} {
-			if _, err := (Clusters{h.client(t)}).Find(t.Context(), id); !errors.Is(err, ErrNotFound) || !strings.Contains(err.Error(), want) {
+		for id, want := range map[analyzer.JobID]string{
+			{Epoch: 5, Number: 1}:             "nothing older than 31 Dec 1999",
+			{Epoch: replay.Epoch, Number: 99}: "Check the id",
+		} {
+			_, err := Clusters{h.client(t)}.Find(t.Context(), id)
+			if !errors.Is(err, ErrNotFound) || !strings.Contains(err.Error(), want) {
 				t.Errorf("%v: %v", id, err)
 			}
 		}
@@ -278,7 +310,11 @@ func TestAnUnknownJobSaysWhetherItHasExpired(t *testing.T) {
 }
 
 func TestWhatCannotBeReadIsAGap(t *testing.T) {
-	for failing, want := range map[string]string{"/conf": "settings could not be read", "/tasks": "task list could not be read", "/ws/v1/history": "no counters or tasks"} {
+	for failing, want := range map[string]string{
+		"/conf":          "settings could not be read",
+		"/tasks":         "task list could not be read",
+		"/ws/v1/history": "no counters or tasks",
+	} {
 		synctest.Test(t, func(t *testing.T) {
 			h := newHadoop()
 			id := h.finished(replay.Job{})
@@ -288,7 +324,8 @@ func TestWhatCannotBeReadIsAGap(t *testing.T) {
 				}
 				return nil, nil
 			}
-			if job := find(t, h.client(t), id); job.State != analyzer.Succeeded || !strings.Contains(strings.Join(job.Gaps, " "), want) {
+			job := find(t, h.client(t), id)
+			if job.State != analyzer.Succeeded || !strings.Contains(strings.Join(job.Gaps, " "), want) {
 				t.Errorf("%s: %s, %q", failing, job.State, job.Gaps)
 			}
 		})
@@ -298,14 +335,16 @@ func TestWhatCannotBeReadIsAGap(t *testing.T) {
 func TestTheRateHoldsAndPeopleGoFirst(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		h := newHadoop()
-		c, id := h.client(t), h.Add(replay.Job{})
+		c := h.client(t)
+		id := h.Add(replay.Job{})
 		var watcher sync.WaitGroup
 		for range 500 {
 			watcher.Go(func() { _ = c.Background().Sample(t.Context(), &analyzer.Job{ID: id}) })
 		}
 		time.Sleep(time.Second)
 		began := time.Now()
-		if find(t, c, id); time.Since(began) > 2*time.Second {
+		find(t, c, id)
+		if time.Since(began) > 2*time.Second {
 			t.Errorf("a person waited %v behind the watcher", time.Since(began))
 		}
 		watcher.Wait()
@@ -327,11 +366,13 @@ func TestAtMostFourJobsAreOpenAtTheHistoryServer(t *testing.T) {
 			reading.Go(func() { _, _ = c.Record(t.Context(), &analyzer.Job{ID: id}) })
 		}
 		reading.Wait()
-		open, most := map[analyzer.JobID]bool{}, 0
+		open := map[analyzer.JobID]bool{}
+		most := 0
 		for _, req := range h.requests {
 			id, _ := analyzer.ParseID(req.URL.Path)
 			open[id] = true
-			if most = max(most, len(open)); strings.HasSuffix(req.URL.Path, "/tasks") {
+			most = max(most, len(open))
+			if strings.HasSuffix(req.URL.Path, "/tasks") {
 				delete(open, id)
 			}
 		}

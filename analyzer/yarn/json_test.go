@@ -26,7 +26,8 @@ func allRows[T any](body io.Reader, outer, inner string) ([]T, error) {
 }
 
 func TestEveryFormOfAList(t *testing.T) {
-	const app = `{"id":"application_1_0001","name":20240101,"progress":NaN,"startedTime":"5","allocatedMB":-Infinity,"diagnostics":"say \"NaN\" \\"}`
+	const app = `{"id":"application_1_0001","name":20240101,"progress":NaN,"startedTime":"5",` +
+		`"allocatedMB":-Infinity,"diagnostics":"say \"NaN\" \\"}`
 	for body, want := range map[string]int{
 		`{"apps":null}`: 0, `{"apps":{}}`: 0, `{"apps":""}`: 0, `{}`: 0, `{"apps":{"app":[]}}`: 0,
 		`{"apps":{"app":` + app + `}}`: 1, "\ufeff" + `{"apps":{"app":[` + app + `,` + app + `]}}`: 2,
@@ -68,13 +69,18 @@ func TestEverySampleReplyDecodes(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		name, body, read := filepath.Base(path), stream(bytes.NewReader(data)), false
+		name := filepath.Base(path)
+		body := stream(bytes.NewReader(data))
+		read := false
 		switch {
 		case strings.Contains(name, "scheduler"):
 			var reply schedulerReply
 			err = object("scheduler", &reply)(body)
 			leaves := reply.loads(metricsReply{}, pool{total: 8192, free: 8192})
-			read = len(leaves) > 0 && leaves[0].LimitMiB > 0 && (strings.HasPrefix(leaves[0].Name, "root.") || strings.Contains(name, "fifo"))
+			if len(leaves) > 0 {
+				isWellNamed := strings.HasPrefix(leaves[0].Name, "root.") || strings.Contains(name, "fifo")
+				read = isWellNamed && leaves[0].LimitMiB > 0
+			}
 		case strings.Contains(name, "metrics"):
 			var reply metricsReply
 			err = object("clusterMetrics", &reply)(body)
@@ -95,7 +101,8 @@ func TestEverySampleReplyDecodes(t *testing.T) {
 			read = len(reply.JobTaskAttemptCounters.TaskAttemptCounterGroup) > 0
 		case name == "jhs-job-attempts.json":
 			replies, listErr := allRows[attemptReply](bytes.NewReader(data), "jobAttempts", "jobAttempt")
-			err, read = listErr, len(replies) == 1 && replies[0].StartTime > 0
+			err = listErr
+			read = len(replies) == 1 && replies[0].StartTime > 0
 		case strings.Contains(name, "task-attempts"):
 			var replies []attemptReply
 			replies, err = allRows[attemptReply](bytes.NewReader(data), "taskAttempts", "taskAttempt")
@@ -107,7 +114,8 @@ func TestEverySampleReplyDecodes(t *testing.T) {
 			var jobs []*analyzer.Job
 			if jobs, err = ReadSaved(data); err == nil {
 				job := jobs[0]
-				read = !job.ID.IsZero() && (job.Name != "" && job.User != "" || len(job.Counters) > 0 || len(job.Maps.Tasks) > 0)
+				isNamed := job.Name != "" && job.User != ""
+				read = !job.ID.IsZero() && (isNamed || len(job.Counters) > 0 || len(job.Maps.Tasks) > 0)
 			}
 		}
 		if err != nil || !read {
@@ -117,9 +125,13 @@ func TestEverySampleReplyDecodes(t *testing.T) {
 }
 
 func FuzzReadSaved(f *testing.F) {
-	f.Add([]byte(`{"job":{"id":"job_1_2","name":"n","mapsTotal":1}}{"jobCounters":{"id":"job_1_2","counterGroup":{"counterGroupName":"Shuffle Errors","counter":{"name":"A"}}}}`))
-	f.Add([]byte(`{"apps":{"app":{"id":"application_1_2","state":"FINISHED","progress":NaN}}}{"conf":{"property":[{"name":"hjob.name","value":"${hjob.name}"}]}}`))
-	f.Add([]byte(`{"tasks":{"task":[{"id":"task_1_2_r_3","state":"SUCCEEDED","startTime":1,"finishTime":9}]}}{"taskAttempt":{"id":"attempt_1_2_m_0_0","state":"FAILED"}}`))
+	f.Add([]byte(`{"job":{"id":"job_1_2","name":"n","mapsTotal":1}}` +
+		`{"jobCounters":{"id":"job_1_2",` +
+		`"counterGroup":{"counterGroupName":"Shuffle Errors","counter":{"name":"A"}}}}`))
+	f.Add([]byte(`{"apps":{"app":{"id":"application_1_2","state":"FINISHED","progress":NaN}}}` +
+		`{"conf":{"property":[{"name":"hjob.name","value":"${hjob.name}"}]}}`))
+	f.Add([]byte(`{"tasks":{"task":[{"id":"task_1_2_r_3","state":"SUCCEEDED","startTime":1,"finishTime":9}]}}` +
+		`{"taskAttempt":{"id":"attempt_1_2_m_0_0","state":"FAILED"}}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if jobs, err := ReadSaved(data); (err == nil) == (len(jobs) == 0) {
 			t.Errorf("%d jobs, and %v", len(jobs), err)

@@ -33,20 +33,30 @@ func writePEM(t *testing.T, kind string, der []byte) string {
 
 func TestAPrivateCAAndAClientCertificate(t *testing.T) {
 	key, _ := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	template := &x509.Certificate{SerialNumber: big.NewInt(1), NotAfter: time.Now().Add(time.Hour), ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth}}
+	template := &x509.Certificate{
+		SerialNumber: big.NewInt(1),
+		NotAfter:     time.Now().Add(time.Hour),
+		ExtKeyUsage:  []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth},
+	}
 	der, _ := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
 	certificate, _ := x509.ParseCertificate(der)
 	keyDER, _ := x509.MarshalPKCS8PrivateKey(key)
 	server := httptest.NewUnstartedServer(&replay.Cluster{})
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	// Before TLS 1.3 a missing client certificate is always refused in the handshake.
-	server.TLS = &tls.Config{ClientAuth: tls.RequireAndVerifyClientCert, ClientCAs: x509.NewCertPool(), MaxVersion: tls.VersionTLS12}
+	server.TLS = &tls.Config{
+		ClientAuth: tls.RequireAndVerifyClientCert,
+		ClientCAs:  x509.NewCertPool(),
+		MaxVersion: tls.VersionTLS12,
+	}
 	server.TLS.ClientCAs.AddCert(certificate)
 	server.StartTLS()
 	defer server.Close()
 
 	settings := DefaultSettings()
-	settings.Name, settings.ResourceManagers, settings.HistoryServer = "prod", []string{server.URL}, server.URL
+	settings.Name = "prod"
+	settings.ResourceManagers = []string{server.URL}
+	settings.HistoryServer = server.URL
 	for _, step := range []struct {
 		change func()
 		want   string
@@ -54,7 +64,8 @@ func TestAPrivateCAAndAClientCertificate(t *testing.T) {
 		{func() {}, "Set ca_file"},
 		{func() { settings.CAFile = writePEM(t, "CERTIFICATE", server.Certificate().Raw) }, "set cert_file and key_file"},
 		{func() {
-			settings.CertFile, settings.KeyFile = writePEM(t, "CERTIFICATE", der), writePEM(t, "PRIVATE KEY", keyDER)
+			settings.CertFile = writePEM(t, "CERTIFICATE", der)
+			settings.KeyFile = writePEM(t, "PRIVATE KEY", keyDER)
 		}, ""},
 	} {
 		step.change()
@@ -62,7 +73,12 @@ func TestAPrivateCAAndAClientCertificate(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if _, _, err = client.Live(t.Context()); (err == nil) != (step.want == "") || err != nil && !strings.Contains(err.Error(), step.want) {
+		_, _, err = client.Live(t.Context())
+		asWanted := err == nil
+		if step.want != "" {
+			asWanted = err != nil && strings.Contains(err.Error(), step.want)
+		}
+		if !asWanted {
 			t.Errorf("want %q, got %v", step.want, err)
 		}
 	}
@@ -88,7 +104,9 @@ func TestKnoxGetsItsPathsAndThePasswordGoesNowhereElse(t *testing.T) {
 			return nil, nil
 		}
 		c := h.client(t, func(s *Settings) {
-			s.ResourceManagers, s.User, s.Password = []string{"https://knox:8443/gateway/prod/resourcemanager/"}, "hjob", "open sesame"
+			s.ResourceManagers = []string{"https://knox:8443/gateway/prod/resourcemanager/"}
+			s.User = "hjob"
+			s.Password = "open sesame"
 		})
 		if job := find(t, c, id); len(job.Counters) == 0 || !c.Settings().HidesErrorText() {
 			t.Errorf("gaps: %q", job.Gaps)
