@@ -12,7 +12,7 @@ import (
 	"github.com/hjob-project/hjob/analyzer/files/internal/jhist"
 )
 
-// manyTasks is the size of job from which the reader's garbage is worth a collection of its own.
+// manyTasks is the size of job above which the reader's memory is given back before the job is digested.
 const manyTasks = 100_000
 
 var errOnlySettings = errors.New("this holds only a job's settings, and its history file is not beside it; " +

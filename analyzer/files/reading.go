@@ -59,7 +59,7 @@ func (r *reading) read(ctx context.Context, dates DateOrder) error {
 	case !s.format.importable:
 		return errNotImportable
 	case s.format.rows != nil:
-		// A table's progress is in its rows, so loading its bytes must add up to none.
+		// A table's progress is counted by its rows. Starting below zero keeps the loading of its bytes out of that.
 		r.bytesRead.Store(-r.size)
 		r.rows, err = s.format.rows(s, dates)
 	default:

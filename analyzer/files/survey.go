@@ -113,7 +113,8 @@ func isCompanion(name string) bool {
 // tezName matches what Tez calls a session's simple history, and a DAG's protobuf history.
 var tezName = regexp.MustCompile(`^history\.txt\.appattempt_|^dag_\d+_\d+_\d+_\d+$`)
 
-// isImportable reports whether a file in a folder is worth reading, or worth a reason if it cannot be read.
+// isImportable reports whether a file in a folder is history, or looks so much like it that the user should be
+// told if it cannot be read. Any other file is passed over in silence.
 func isImportable(path string) bool {
 	name := filepath.Base(path)
 	if strings.Contains(name, ".jhist") || sparklog.IsLogName(name) || tezName.MatchString(name) {

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,9 +41,10 @@ func tezKindOf(path string) tezKind {
 	if s.format.tez != protoDAG {
 		return s.format.tez
 	}
-	// A DAG's file that is empty or damaged from its start is worth a reason.
+	// A DAG's file that is empty or damaged from its start is kept, so that the user is told why it gave no job.
 	part, _ := tezlog.PartOf(s)
-	if part == tezlog.DAGPart || (part == tezlog.OtherPart && strings.HasPrefix(info.Name(), "dag_")) {
+	isUnreadableDAG := part == tezlog.OtherPart && strings.HasPrefix(info.Name(), "dag_")
+	if part == tezlog.DAGPart || isUnreadableDAG {
 		return protoDAG
 	}
 	return protoCompanion
@@ -86,7 +88,8 @@ func withTezFilesJoined(all []found) []found {
 		input := &inputs[open[k]]
 		input.tez.files = append(input.tez.files, f)
 		input.size += f.size
-		if kind == protoDAG && (len(input.tez.files) == batchFiles || input.size >= batchBytes) {
+		isFull := len(input.tez.files) == batchFiles || input.size >= batchBytes
+		if kind == protoDAG && isFull {
 			delete(open, k)
 		}
 	}
@@ -204,10 +207,7 @@ var errNoDAGInFolder = errors.New("this folder has no DAG's file; name the folde
 // oncePerDAG prefers the copy that has an end, as that of a master's second attempt does.
 func oncePerDAG(jobs []*analyzer.Job) []*analyzer.Job {
 	slices.SortStableFunc(jobs, func(a, b *analyzer.Job) int {
-		if order := a.ID.Compare(b.ID); order != 0 {
-			return order
-		}
-		return b.Finish.Compare(a.Finish)
+		return cmp.Or(a.ID.Compare(b.ID), b.Finish.Compare(a.Finish))
 	})
 	return slices.CompactFunc(jobs, func(a, b *analyzer.Job) bool { return a.ID == b.ID })
 }

@@ -23,7 +23,9 @@ func (t *transcript) jobsWithoutRuns(text string) []*analyzer.Job {
 	text = withoutCutID(text)
 	// A single word may be a job's name, unless it has a package.
 	isName := !strings.ContainsAny(strings.TrimSpace(text), " \n.")
-	if report := errtree.Parse(text); !isName && (report.Root() != nil || len(report.Others) > 0) {
+	report := errtree.Parse(text)
+	hasError := report.Root() != nil || len(report.Others) > 0
+	if hasError && !isName {
 		return []*analyzer.Job{t.bareError(text, report)}
 	}
 	// Only a MapReduce job is known by a job id.
@@ -64,63 +66,93 @@ func (t *transcript) bareError(text string, report errtree.Report) *analyzer.Job
 	}
 	j.Tool = cmp.Or(t.next.tool, t.tool, toolOf(text, j.Engine))
 
-	var chain strings.Builder
-	for _, e := range report.Chain {
-		chain.WriteString(e.Message + "\n")
-	}
-	j.ID = cmp.Or(idIn(chain.String(), j.Engine), idIn(text, j.Engine))
+	messages := messagesOf(report)
+	j.ID = cmp.Or(idIn(messages, j.Engine), idIn(text, j.Engine))
 	if j.Engine == analyzer.Tez {
 		if dag, found := dagIn(text, j.ID); found {
 			j.ID = dag
 		}
 		j.QueryID, _ = analyzer.FindQueryID(t.hive.id)
 	}
+	if failure, counts := settleBareState(j, text, report); counts {
+		j.Failures = []analyzer.FailedAttempt{bareFailure(j, failure, messages)}
+	}
+	return j
+}
 
-	lastJobFailed := lastSparkJobFailed(text)
+// messagesOf joins the messages of a report's chain. An id in those is a better clue than one elsewhere in the text.
+func messagesOf(report errtree.Report) string {
+	var messages strings.Builder
+	for _, e := range report.Chain {
+		messages.WriteString(e.Message + "\n")
+	}
+	return messages.String()
+}
+
+// settleBareState takes Failed back where the text does not bear it out.
+// It returns the part of the text that is the job's failure, and whether there is one that counts.
+func settleBareState(j *analyzer.Job, text string, report errtree.Report) (failure string, counts bool) {
+	const oftenOutlived = "The text has only an error that programs often outlive, and does not say how the job ended."
+
+	hasRoot := report.Root() != nil
 	masterSucceeded := strings.Contains(text, "Final app status: SUCCEEDED")
 	until, hasFailedJob := untilFailedJob(text)
-	if hasFailedJob && report.Root() == nil {
-		text = until
+	// A later job's end makes the error of Spark's failed job look harmless, so the text is cut before it.
+	hidesFailedJob := hasFailedJob && !hasRoot
+	failure = text
+	if hidesFailedJob {
+		failure = until
 	}
+
 	switch {
-	case lastJobFailed:
-	case hasFailedJob && report.Root() == nil && !masterSucceeded:
+	case lastSparkJobFailed(text):
+	// The job stays failed, whatever its master recorded.
+	case hidesFailedJob && !masterSucceeded:
 		j.State = ""
 		j.AddGap(failedThenFinished)
 	case report.Standing < errtree.Fatal && masterSucceeded:
 		j.State = analyzer.Succeeded
-		return j
-	case report.Root() == nil && report.WentOn:
+		return "", false
+	case !hasRoot && report.WentOn:
 		j.State = ""
 		if !noteCleanStop(j, text) {
 			j.AddGap("The program went on after the errors in the text, which does not say how it ended.")
 		}
-		return j
-	case report.Root() == nil:
+		return "", false
+	case !hasRoot:
 		passages, _ := errtree.Passages(text)
-		text = passages[0]
-		fallthrough
+		failure = passages[0]
+		j.State = ""
+		j.AddGap(oftenOutlived)
 	case report.Standing == errtree.Retried, report.Standing == errtree.Warning:
 		j.State = ""
-		j.AddGap("The text has only an error that programs often outlive, and does not say how the job ended.")
+		j.AddGap(oftenOutlived)
 	}
+	return failure, true
+}
 
+// bareFailure finds the container and the attempt that an error is about.
+func bareFailure(j *analyzer.Job, text, messages string) analyzer.FailedAttempt {
 	failure := analyzer.FailedAttempt{
-		Container: cmp.Or(containerID.FindString(chain.String()), soleContainer(text)),
+		Container: cmp.Or(containerID.FindString(messages), soleContainer(text)),
 		Error:     text,
 	}
-	attempt := cmp.Or(attemptID.FindString(chain.String()), firstMatch(text, "attempt_", attemptID))
+	attempt := cmp.Or(attemptID.FindString(messages), firstMatch(text, "attempt_", attemptID))
 	if task, ok := analyzer.FindTask(attempt); ok && j.Engine == analyzer.MapReduce {
 		failure.ID = j.ID.Attempt(task.Kind, task.Index, task.Attempt)
 	}
-	j.Failures = []analyzer.FailedAttempt{failure}
-	return j
+	return failure
 }
 
 // soleContainer returns the container that text names, unless it names several.
 func soleContainer(text string) string {
 	first := firstMatch(text, "container_", containerID)
-	if first == "" || strings.Count(text, first) < strings.Count(text, first[:len("container_1")]) {
+	if first == "" {
+		return ""
+	}
+	// The ids of one cluster's containers all start alike, so counting that start counts them all.
+	sharedStart := first[:len("container_1")]
+	if strings.Count(text, first) < strings.Count(text, sharedStart) {
 		return ""
 	}
 	return first

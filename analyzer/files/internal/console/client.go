@@ -23,8 +23,6 @@ func (t *transcript) noteClient(l line) {
 	}
 }
 
-func (l *line) has(words string) bool { return strings.Contains(l.Text, words) }
-
 func (t *transcript) noteTool(l line) {
 	switch {
 	case strings.HasPrefix(l.Logger, "org.apache.pig."):

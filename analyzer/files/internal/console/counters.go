@@ -59,7 +59,8 @@ func (t *transcript) readCounters(l line) bool {
 func (t *transcript) readHeading(l line) bool {
 	g, isHeading := headingOf(l.Text)
 	// The collector's heading is too common a word to start a block.
-	if !isHeading || (g == collectorGroup && t.block == nil) {
+	isStrayWord := g == collectorGroup && t.block == nil
+	if !isHeading || isStrayWord {
 		return false
 	}
 	// A heading that comes again belongs to the next job.

@@ -122,7 +122,9 @@ func (t *transcript) readHiveStart(l line, match []string) {
 }
 
 func (t *transcript) readStageSize(l line, match []string) {
-	stage, mappers, reducers := match[1], match[2], match[3]
+	stage := match[1]
+	mappers := match[2]
+	reducers := match[3]
 	r := t.startingStage(stage)
 	setTotal(&r.Maps, number(mappers))
 	r.Reduces.Total = number(reducers)
@@ -130,14 +132,19 @@ func (t *transcript) readStageSize(l line, match []string) {
 }
 
 func (t *transcript) readStageProgress(l line, match []string) {
-	stage, mapPercent, reducePercent, cpuSeconds := match[1], match[2], match[3], match[4]
+	stage := match[1]
+	mapPercent := match[2]
+	reducePercent := match[3]
+	cpuSeconds := match[4]
 	r := t.stage(stage)
 	r.progressed(l, mapPercent, reducePercent)
 	r.setCPU(cpuSeconds)
 }
 
 func (t *transcript) readHiveEnd(l line, match []string) {
-	id, withErrors, exception := match[1], match[2], match[3]
+	id := match[1]
+	withErrors := match[2]
+	exception := match[3]
 	r := t.namedAtLineEnd(l, id)
 	mayHaveLostErrors := l.mayBeCut && r.Maps.Progress != 1
 	if withErrors != "" {
@@ -174,7 +181,8 @@ func (t *transcript) readQueryEnd(_ line, _ []string) {
 }
 
 func (t *transcript) readStageSummary(_ line, match []string) {
-	stage, summary := match[1], match[2]
+	stage := match[1]
+	summary := match[2]
 	if r := t.hive.byStage[stage]; r != nil {
 		r.readSummary(summary)
 		return
@@ -189,7 +197,8 @@ func (t *transcript) readStageSummary(_ line, match []string) {
 }
 
 func (t *transcript) readNumberedSummary(_ line, match []string) {
-	place, summary := number(match[1]), match[2]
+	place := number(match[1])
+	summary := match[2]
 	if place < len(t.hive.launched) {
 		t.hive.launched[place].readSummary(summary)
 	} else {

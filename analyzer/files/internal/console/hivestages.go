@@ -59,6 +59,7 @@ func (q *hiveQuery) dropEnded() {
 	}
 }
 
+// setCPU takes seconds, as Hive prints them.
 func (r *run) setCPU(text string) {
 	const mostSeconds = 1e12 // far more could overflow
 	if seconds, err := strconv.ParseFloat(text, 64); err == nil && seconds < mostSeconds {
@@ -75,7 +76,8 @@ var (
 // readSummary reads a job's line of the summary at the end of a query.
 func (r *run) readSummary(text string) {
 	for _, match := range summaryFigure.FindAllStringSubmatch(text, -1) {
-		label, figure := match[1], match[2]
+		label := match[1]
+		figure := match[2]
 		value, _ := strconv.ParseInt(figure, 10, 64)
 		switch label {
 		case "Map":

@@ -163,7 +163,8 @@ func counterLabelled(label string) (counterName, bool) {
 		return known, true
 	}
 	if match := fileSystemLabel.FindStringSubmatch(label); match != nil {
-		scheme, statistic := match[1], match[2]
+		scheme := match[1]
+		statistic := match[2]
 		if name, ok := fileSystemLabels[statistic]; ok {
 			return counterName{name: scheme + "_" + name, group: fileSystemGroup}, true
 		}
@@ -183,8 +184,8 @@ func findCounter(text string) (c counterName, label string, ok bool) {
 	words := strings.Fields(scan.LastBytes(text, mostLabelBytes))
 	for i := max(len(words)-mostLabelWords, 0); i < len(words); i++ {
 		label = strings.Join(words[i:], " ")
-		if c, ok = counterLabelled(label); ok {
-			return c, label, true
+		if known, isKnown := counterLabelled(label); isKnown {
+			return known, label, true
 		}
 	}
 	return counterName{}, "", false

@@ -109,3 +109,7 @@ func escapedText(text string) (escaped string, ok bool) {
 	}
 	return text, strings.Contains(text, `\n\t`)
 }
+
+func isSpace(c byte) bool { return c == ' ' || c == '\t' }
+
+func (l *line) has(words string) bool { return strings.Contains(l.Text, words) }

@@ -98,7 +98,8 @@ func (t *transcript) readUberMode(l line, match []string) {
 }
 
 func (t *transcript) readProgress(l line, match []string) {
-	mapPercent, reducePercent := match[1], match[2]
+	mapPercent := match[1]
+	reducePercent := match[2]
 	// Some logs hold every line twice, so the last progress may come after the end.
 	isRepeat := t.current != nil && t.current.over() && mapPercent == "100"
 	if !isRepeat {
@@ -107,7 +108,9 @@ func (t *transcript) readProgress(l line, match []string) {
 }
 
 func (t *transcript) readAttemptEnd(l line, match []string) {
-	attempt, status, message := match[1], match[2], match[3]
+	attempt := match[1]
+	status := match[2]
+	message := match[3]
 	r := t.named(attempt)
 	if status == "FAILED" {
 		e := t.startLoggedError(l, message)
@@ -121,7 +124,9 @@ func (t *transcript) readSuccess(l line, match []string) {
 }
 
 func (t *transcript) readFailure(l line, match []string) {
-	id, state, reason := match[1], match[2], match[3]
+	id := match[1]
+	state := match[2]
+	reason := match[3]
 	r := t.named(id)
 	if state == "KILLED" {
 		r.ended(l, analyzer.Killed)

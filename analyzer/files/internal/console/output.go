@@ -30,7 +30,8 @@ func (o *output) addRecord(rest string) {
 	if len(*o) == 0 || (*o)[len(*o)-1] != passedOver {
 		o.add(passedOver)
 	}
-	if rest = strings.TrimLeft(rest, "). "); rest != "" {
+	rest = strings.TrimLeft(rest, "). ")
+	if rest != "" {
 		o.add(rest)
 	}
 }
@@ -59,6 +60,7 @@ func (r *run) ownErrors(printed string) []*errorText {
 	if isOutlived && r.State == "" {
 		noteCleanStop(&r.Job, printed)
 	}
+	// An error that programs outlive counts only in a job that went wrong and has no better one.
 	if isOutlived && (r.State == "" || standing == errtree.Harmless || r.hasErrorAbove(standing)) {
 		return nil
 	}
@@ -71,7 +73,8 @@ func (r *run) ownErrors(printed string) []*errorText {
 		return nil
 	}
 	clientDied := standing == errtree.Fatal || strings.Contains(printed, mainThreadDied) || badExit.MatchString(printed)
-	if r.State == "" && clientDied && r.Engine == analyzer.Spark && scan.ContainsAny(printed, driverSigns) {
+	driverDied := clientDied && r.Engine == analyzer.Spark && scan.ContainsAny(printed, driverSigns)
+	if r.State == "" && driverDied {
 		r.State = analyzer.Failed
 	}
 	return errorTexts(passages)

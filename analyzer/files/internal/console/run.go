@@ -23,7 +23,7 @@ type run struct {
 // timeline is a job's times by one clock. A scheduler may stamp lines in
 // another zone than the client, or long after they were printed.
 type timeline struct {
-	clocks                          int // how many times its lines had; the more, the nearer the client
+	clocks                          int // how many time stamps each of its lines had; the innermost is the client's own
 	submit, start, progress, finish time.Time
 }
 

@@ -1,9 +1,9 @@
 package console
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/hjob-project/hjob/analyzer"
@@ -21,6 +21,7 @@ const (
 		"and the output does not show the program's own exit code."
 )
 
+// Its groups are the number of a job that starts, the number of one that ends, and how that ended.
 var sparkJobNews = regexp.MustCompile(`DAGScheduler: (?:Got job (\d{1,9})|Job (\d{1,9}) (finished|failed):)`)
 
 // lastSparkJobFailed reports whether the job that started last failed.
@@ -28,9 +29,9 @@ func lastSparkJobFailed(printed string) bool {
 	last := -1
 	failed := false
 	for _, news := range sparkJobNews.FindAllStringSubmatch(printed, -1) {
-		number, _ := strconv.Atoi(news[1] + news[2])
-		if number >= last {
-			last = number
+		job := number(cmp.Or(news[1], news[2]))
+		if job >= last {
+			last = job
 			failed = news[3] == "failed"
 		}
 	}
@@ -55,7 +56,8 @@ func noteSparksFailure(j *analyzer.Job, printed string) {
 	if j.Engine != analyzer.Spark || (!recordedSuccess && !stopped) {
 		return
 	}
-	driverDied := recordedSuccess && scan.ContainsAny(printed, driverSigns) && errtree.Parse(printed).Standing == errtree.Fatal
+	mayHideDriversDeath := recordedSuccess && scan.ContainsAny(printed, driverSigns)
+	driverDied := mayHideDriversDeath && errtree.Parse(printed).Standing == errtree.Fatal
 	if lastSparkJobFailed(printed) || driverDied {
 		j.Recorded = j.State
 		j.State = analyzer.Failed

@@ -75,8 +75,9 @@ func localTime(match []string) (sinceMidnight time.Duration, ok bool) {
 			hour += 12
 		}
 	}
+	const fractionDigits = 9 // of a nanosecond
 	seconds := 3600*hour + 60*minute + second
-	nanoseconds := atoi((match[fractionGroup] + "000000000")[:9])
+	nanoseconds := atoi((match[fractionGroup] + strings.Repeat("0", fractionDigits))[:fractionDigits])
 	return time.Duration(seconds)*time.Second + time.Duration(nanoseconds), true
 }
 

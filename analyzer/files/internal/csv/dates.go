@@ -43,7 +43,8 @@ type dateStyle struct {
 func (s *dateStyle) observe(cell string) {
 	date, clock := splitClock(cell)
 	n, isNumeric := splitNumeric(date)
-	if !isNumeric || len(n.first) > 2 || n.yearMayLead(clock) {
+	startsWithYear := len(n.first) > len("31")
+	if !isNumeric || startsWithYear || n.yearMayLead(clock) {
 		return
 	}
 	canBeDayFirst := !n.dayFirst().IsZero()
@@ -164,9 +165,9 @@ func fromCount(count float64, cell string) (time.Time, error) {
 		spreadsheetDayOf1970 = 25569
 		millisecondsPerDay   = 24 * 3600 * 1000
 	)
-	isSpreadsheetDay := count > 3e4 && count < 1e5
-	isUnixSeconds := count > 1e9 && count < 2e9 // a larger one, as 2024013113, may be a date and an hour
-	isUnixMilliseconds := count > 1e12 && count < 5e12
+	isSpreadsheetDay := count > 3e4 && count < 1e5     // 1982 to 2173
+	isUnixSeconds := count > 1e9 && count < 2e9        // 2001 to 2033; 2024013113 may be a date and an hour
+	isUnixMilliseconds := count > 1e12 && count < 5e12 // 2001 to 2128
 	switch {
 	case strings.ContainsAny(cell, "eE"):
 		return time.Time{}, errors.New("has lost digits to a spreadsheet; export the column as text or as a date")

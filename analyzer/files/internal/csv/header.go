@@ -123,8 +123,12 @@ func parseHeader(line string, separator rune) (header, bool) {
 		}
 	}
 	// Other tables share a heading or two. Pig's have a JobId column, and nothing else of these.
+	const (
+		enoughColumns     = 3
+		enoughWithTelling = 2
+	)
 	hasTellingColumn := h.has(jobID) || h.has(duration)
-	return h, found >= 3 || (found == 2 && hasTellingColumn)
+	return h, found >= enoughColumns || (found == enoughWithTelling && hasTellingColumn)
 }
 
 // placeOf finds a column among a header's cells. Its own name wins over another word for it.

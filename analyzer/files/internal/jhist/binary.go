@@ -31,7 +31,8 @@ func (d *binaryDecoder) fail(err error) {
 // number reads a variable-length integer, whose lowest bit is its sign.
 func (d *binaryDecoder) number() int64 {
 	// Most are the lengths of short names and fit one byte, which is much quicker to read here.
-	if d.at < len(d.data) && d.data[d.at] < 0x80 {
+	const continuationBit = 0x80
+	if d.at < len(d.data) && d.data[d.at] < continuationBit {
 		b := int64(d.data[d.at])
 		d.at++
 		return b>>1 ^ -(b & 1)

@@ -96,7 +96,8 @@ func wellFormed(document string) string {
 	document = controlReference.ReplaceAllString(document, " ")
 	return strings.Map(func(r rune) rune {
 		isControl := r < ' ' && r != '\t' && r != '\n' && r != '\r'
-		if isControl || r == 0xfffe || r == 0xffff {
+		isNoncharacter := r == '\ufffe' || r == '\uffff'
+		if isControl || isNoncharacter {
 			return ' '
 		}
 		return r

@@ -140,7 +140,10 @@ func readEvents(in *window, events decoder, b *builder) {
 		}
 		return
 	}
-	for damagedLines := 1; isDamaged && damagedLines < maxDamagedLines && in.skipLine(); damagedLines++ {
+	for damagedLines := 1; isDamaged && damagedLines < maxDamagedLines; damagedLines++ {
+		if !in.skipLine() {
+			break
+		}
 		_, isDamaged = readUntilDamage(in, events, b)
 	}
 	b.job.AddGap(

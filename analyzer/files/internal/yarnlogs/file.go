@@ -5,6 +5,7 @@ import (
 
 	"github.com/hjob-project/hjob/analyzer/internal/errtree"
 	"github.com/hjob-project/hjob/analyzer/internal/redact"
+	"github.com/hjob-project/hjob/analyzer/internal/scan"
 )
 
 // file is one of a container's files, while it is read.
@@ -66,21 +67,15 @@ func (f *file) add(line string) {
 }
 
 // errorWords are in any INFO record that tells of an error, or shows that Spark got over one.
+// Some lack their first letter, so as to match it in either case.
 var errorWords = []string{"xception", "Error", "FAILED", "ailed", "iagnostics", "beyond", "exceed", " finished: "}
 
 // isRoutine recognizes nearly all of a large log, at a fraction of the cost of parsing it.
 func isRoutine(line string) bool {
 	const prefixBytes = 60
 	prefix := line[:min(len(line), prefixBytes)]
-	if !strings.Contains(prefix, "INFO") && !strings.Contains(prefix, "DEBUG") {
-		return false
-	}
-	for _, word := range errorWords {
-		if strings.Contains(line, word) {
-			return false
-		}
-	}
-	return true
+	isLowLevel := strings.Contains(prefix, "INFO") || strings.Contains(prefix, "DEBUG")
+	return isLowLevel && !scan.ContainsAny(line, errorWords)
 }
 
 // close judges the file, and frees all but its text.

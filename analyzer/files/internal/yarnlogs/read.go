@@ -114,17 +114,17 @@ func (r *reader) read(line string) {
 	switch {
 	case strings.HasPrefix(text, "Container: ") && r.startContainer(text):
 	case r.id.IsZero():
-		const mostBytes = 16 << 20
-		if r.before.Len() < mostBytes {
+		const mostBytesBefore = 16 << 20
+		if r.before.Len() < mostBytesBefore {
 			r.before.WriteString(line + "\n")
 		}
-	case r.current == nil:
+	case r.current == nil: // the line is another application's
 	case strings.HasPrefix(text, "LogType:"), strings.HasPrefix(text, "Log Type:"):
 		r.closeFile()
 		_, name, _ := strings.Cut(text, ":")
 		r.open = &file{container: r.current, name: strings.TrimSpace(name)}
-	case r.open == nil:
-	case r.open.isEmpty() && (text == "" || scan.HasAnyPrefix(text, fileDetails)):
+	case r.open == nil: // the line lies between two files
+	case r.open.isEmpty() && (text == "" || scan.HasAnyPrefix(text, fileDetails)): // the file's text has not begun
 	default:
 		// A file that lacks its last line break has the footer on its last line.
 		own, _, hasEnded := strings.Cut(line, "End of LogType:")

@@ -44,8 +44,9 @@ func (r *reader) noteSigns(line string) {
 		}
 	}
 	// The rest of a script, and the list of a folder, name every jar that is at hand.
-	namesProgram := (r.open.isLog() && r.open.lines <= linesSearched) || (isScript && strings.HasPrefix(line, "exec "))
-	if !namesProgram {
+	isStartOfLog := r.open.isLog() && r.open.lines <= linesSearched
+	isCommand := isScript && strings.HasPrefix(line, "exec ")
+	if !isStartOfLog && !isCommand {
 		return
 	}
 	for _, p := range programs {

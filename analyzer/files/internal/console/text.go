@@ -1,3 +1,0 @@
-package console
-
-func isSpace(c byte) bool { return c == ' ' || c == '\t' }
