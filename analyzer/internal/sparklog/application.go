@@ -2,6 +2,7 @@ package sparklog
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,8 +21,8 @@ type application struct {
 	environment             environment
 
 	headway headway
-	// hasHoles says that tasks are missing from the log, so that its sums fall short.
-	hasHoles   bool
+	// lacksParts says that files of a rolling log are missing or compacted, so that its sums fall short.
+	lacksParts bool
 	duplicates int
 
 	jobs      map[int64]*sparkJob // those that have not ended
@@ -38,7 +39,7 @@ type application struct {
 	tasks   tasks
 }
 
-// headway changes with any event that takes the application further.
+// headway is the latest time and the highest ids so far. It stands still while a log only repeats itself.
 type headway struct {
 	time                    analyzer.Millis
 	job, query, stage, task int64
@@ -165,14 +166,11 @@ func (a *application) startJob(e *event) {
 	job := &sparkJob{
 		id:        e.job,
 		query:     none,
-		streaming: cmp.Or(properties["sql.streaming.queryId"], properties["spark.streaming.internal.batchTime"]) != "",
-		stageIDs:  append([]int64(nil), e.stageIDs[:min(len(e.stageIDs), maxStagesOfJob)]...),
+		streaming: isStreaming(properties),
+		stageIDs:  slices.Clone(e.stageIDs[:min(len(e.stageIDs), maxStagesOfJob)]),
 		settings:  a.environment.learnFromJob(properties),
 	}
 	description := properties["spark.job.description"]
-	if strings.HasPrefix(description, "Streaming job") { // the receivers of Spark Streaming
-		job.streaming = true
-	}
 	if query, err := strconv.ParseInt(properties["spark.sql.execution.id"], 10, 64); err == nil {
 		job.query = query
 		job.name = a.queryName[query]
@@ -192,6 +190,13 @@ func (a *application) startJob(e *event) {
 	for _, id := range job.stageIDs {
 		put(a.jobOf, id, job)
 	}
+}
+
+// isStreaming recognizes a batch of either of Spark's streaming engines, and the older one's receivers.
+func isStreaming(properties map[string]string) bool {
+	isBatch := properties["sql.streaming.queryId"] != "" || properties["spark.streaming.internal.batchTime"] != ""
+	isReceiver := strings.HasPrefix(properties["spark.job.description"], "Streaming job")
+	return isBatch || isReceiver
 }
 
 func (a *application) endJob(e *event) {

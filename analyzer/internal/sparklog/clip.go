@@ -36,7 +36,7 @@ func (c *clipper) keeps(b byte) bool {
 	case c.escaped:
 		c.escaped = false
 		if b == 'u' {
-			c.digitsLeft = 4
+			c.digitsLeft = len("00e9")
 		}
 	case b == '"':
 		*c = clipper{source: c.source, inString: !c.inString}

@@ -25,9 +25,9 @@ var errNotEvent = errors.New("not an event")
 // decoder turns lines into events. Keys may come in any order, and a value of an unexpected type counts as absent.
 type decoder struct {
 	json  *jx.Decoder
-	held  jx.Decoder
+	held  jx.Decoder // used again for each line that is held whole
 	event event
-	named bool
+	named bool // the event's name has been read
 
 	shortened []byte
 	scratch   []byte
@@ -177,7 +177,7 @@ func (d *decoder) number(into *int64) (err error) {
 
 // sum adds a measurement to a total. One that no task can have measured is left out.
 func (d *decoder) sum(total *int64) error {
-	const largest = 1 << 53
+	const largest = 1 << 53 // 8 PiB, or 104 days in nanoseconds
 	var value int64
 	err := d.number(&value)
 	if value > 0 && value < largest {

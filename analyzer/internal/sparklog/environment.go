@@ -6,6 +6,7 @@ import (
 
 	"github.com/hjob-project/hjob/analyzer"
 	"github.com/hjob-project/hjob/analyzer/internal/redact"
+	"github.com/hjob-project/hjob/analyzer/internal/scan"
 )
 
 // environment is an application's settings, secrets included.
@@ -100,11 +101,4 @@ func Properties(spark, hadoop, system map[string]string) analyzer.Properties {
 
 const deployModeKey = "spark.submit.deployMode"
 
-func isLabel(name string) bool {
-	for _, family := range labelFamilies {
-		if strings.HasPrefix(name, family) {
-			return true
-		}
-	}
-	return false
-}
+func isLabel(name string) bool { return scan.HasAnyPrefix(name, labelFamilies) }

@@ -2,6 +2,7 @@ package sparklog
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/go-faster/jx"
@@ -188,7 +189,7 @@ func (d *decoder) stageField(key []byte) error {
 }
 
 func (d *decoder) rdd() error {
-	const maxParents = 100
+	const mostParents = 100
 	var rdd rddInfo
 	err := d.object(func(key []byte) error {
 		switch string(key) {
@@ -212,8 +213,8 @@ func (d *decoder) rdd() error {
 		}
 		return d.skip()
 	})
-	if len(rdd.parents) > maxParents {
-		rdd.parents = append([]int64(nil), rdd.parents[:maxParents]...)
+	if len(rdd.parents) > mostParents {
+		rdd.parents = slices.Clone(rdd.parents[:mostParents])
 	}
 	d.event.stage.rdds = append(d.event.stage.rdds, rdd)
 	return err

@@ -40,7 +40,8 @@ func (a *application) log() *Log {
 	job.Failures = a.failures.mostTelling(job.Diagnostics)
 	job.Tag(properties.Get("spark.yarn.tags"))
 	a.addGaps(job, ran)
-	if a.started && a.ended && !a.hasHoles {
+	isWhole := a.started && a.ended && !a.lacksParts && !slices.ContainsFunc(ran, (*stage).lacksTasks)
+	if isWhole {
 		job.Input = a.input()
 	}
 	job.Graph = a.graph(ran)
@@ -130,13 +131,10 @@ func (a *application) addGaps(job *analyzer.Job, ran []*stage) {
 	incomplete := 0
 	sampled := false
 	for _, s := range ran {
-		// A later attempt at a stage may have had some of its tasks done by an earlier one.
-		lacksTasks := s.state == analyzer.Succeeded && s.done < s.total && s.attempt == 0
 		lacksOwnEvents := !s.described || (s.completed && !s.submitted)
-		if lacksTasks || lacksOwnEvents {
+		if s.lacksTasks() || lacksOwnEvents {
 			incomplete++
 		}
-		a.hasHoles = a.hasHoles || lacksTasks
 		sampled = sampled || s.thinned > 0
 	}
 	if incomplete > 0 {

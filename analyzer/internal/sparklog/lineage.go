@@ -44,7 +44,7 @@ func (l *lineage) trace(info *stageInfo) origins {
 		switch {
 		case !own[id]:
 			found.shuffled = addOnce(found.shuffled, id)
-		case rdd == nil:
+		case rdd == nil: // it has been visited
 		case rdd.cached && isFilled && cacher != info.id:
 			found.cachers = addOnce(found.cachers, cacher)
 		default:

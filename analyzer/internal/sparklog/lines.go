@@ -37,7 +37,7 @@ type lines struct {
 	lastEvent position
 	midLine   bool   // the last piece that was read did not end its line
 	unread    []byte // of that piece, when a long line is streamed
-	streamed  bool   // the last line was
+	streamed  bool   // the last line was too long to hold
 	err       error
 }
 

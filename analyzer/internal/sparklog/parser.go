@@ -138,7 +138,7 @@ func (p *parser) finish() (*Log, error) {
 	case p.app.isBlank():
 		return nil, errNoApplication
 	}
-	p.app.hasHoles = p.app.hasHoles || len(p.partGaps) > 0
+	p.app.lacksParts = len(p.partGaps) > 0
 	log := p.app.log()
 	job := log.Job
 	for _, gap := range p.partGaps {

@@ -121,8 +121,8 @@ func (s *stage) sumUpSample(phase *analyzer.Phase) {
 		return
 	}
 	successes := int64(s.successes)
-	phase.Times = s.spread(times, s.shortest, s.sums.taskMillis/successes, max(longest, s.shortest))
-	phase.Bytes = s.spread(bytes, s.least, s.sums.work().Bytes/successes, s.mostBytes)
+	phase.Times = s.spread(times, s.shortestMillis, s.sums.taskMillis/successes, max(longest, s.shortestMillis))
+	phase.Bytes = s.spread(bytes, s.leastBytes, s.sums.work().Bytes/successes, s.mostBytes)
 }
 
 func (s *stage) spread(sample []int64, least, mean, most int64) analyzer.Spread {

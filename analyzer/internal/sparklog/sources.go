@@ -194,7 +194,7 @@ func (s Source) identify() (identity, error) {
 	return identity{application: p.app.id, attempt: p.app.attempt}, err
 }
 
-// logName is how Spark names a log. Such a file is worth a reason if it cannot be read.
+// logName is how Spark names a log. If such a file cannot be read, the user is told why.
 var logName = regexp.MustCompile(`^(?:events_\d+_)?(?:application_\d+_\d+|local-\d+|app-\d+-\d+|spark-[\da-f]{32})` +
 	`(?:_\d+)?(?:\.(?:zstd|lz4|lzf|snappy))?(?:\.inprogress|\.compact)?$`)
 

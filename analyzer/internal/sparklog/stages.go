@@ -2,7 +2,6 @@ package sparklog
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,13 +29,14 @@ type stage struct {
 	state                           analyzer.State // empty until it has completed
 	isResult                        bool
 
-	total, done                int // tasks
-	successes, failed, killed  int // attempts
-	running, width             int
-	firstLaunch, lastFinish    analyzer.Millis
-	allMillis                  int64 // of all attempts
-	shortest, least, mostBytes int64 // over successful attempts: the time, and the bytes read
-	sums                       metrics
+	total, done               int // tasks
+	successes, failed, killed int // attempts
+	running, width            int
+	firstLaunch, lastFinish   analyzer.Millis
+	allMillis                 int64 // of all attempts
+	shortestMillis            int64 // of a successful attempt
+	leastBytes, mostBytes     int64 // that a successful attempt read
+	sums                      metrics
 
 	attempts []attempt
 	// thinned says how often the sample has been halved. At 0, attempts has them all.
@@ -63,6 +63,12 @@ func (s *stage) kind() analyzer.TaskKind {
 // ran is false for a stage that was submitted with nothing left to do.
 func (s *stage) ran() bool {
 	return s.firstLaunch > 0 || (s.ready > 0 && s.total > 0)
+}
+
+// lacksTasks reports whether the log has lost some of a successful stage's tasks. Only a first attempt shows
+// that: a later one may have had some of its tasks done by an earlier one.
+func (s *stage) lacksTasks() bool {
+	return s.state == analyzer.Succeeded && s.done < s.total && s.attempt == 0
 }
 
 // stageOf returns a stage, which any event may be the first to speak of.
@@ -156,67 +162,6 @@ func (a *application) complete(s *stage, info *stageInfo) {
 		a.tasks.weightiest = s.allMillis
 		a.tasks.settings = job.settings
 	}
-}
-
-// leftOut sums up the stages that there was no room for.
-type leftOut struct {
-	count  int
-	keys   idSet
-	sums   metrics
-	millis [2]int64 // of all attempts, by the stage's kind
-	idle   idleTime
-}
-
-func (l *leftOut) add(s *stage) {
-	if s.ran() && l.keys.addIn(s.attempt, s.id) {
-		l.count++
-	}
-	l.sums.add(&s.sums)
-	l.millis[s.kind()] += s.allMillis
-}
-
-func (a *application) leaveOutLightest() {
-	// Stages that went wrong, or are still at work, are the last to go.
-	rank := func(s *stage) int {
-		if s.state == analyzer.Succeeded {
-			return 0
-		}
-		return 1
-	}
-	lightestFirst := slices.SortedFunc(maps.Values(a.stages), func(x, y *stage) int {
-		return cmp.Or(rank(x)-rank(y), cmp.Compare(x.allMillis, y.allMillis), cmp.Compare(x.serial, y.serial))
-	})
-	for _, s := range lightestFirst[:maxStages/4] {
-		a.leftOut.add(s)
-		a.tasks.held -= len(s.attempts)
-		delete(a.stages, s.stageKey)
-	}
-}
-
-// idleTime measures the time with no stage active as the events come, for when not all stages can be held.
-type idleTime struct {
-	active       int
-	first, since analyzer.Millis
-	between      time.Duration
-}
-
-func (t *idleTime) stageBegins(at analyzer.Millis) {
-	t.between = t.until(at)
-	t.first = cmp.Or(t.first, at)
-	t.active++
-}
-
-func (t *idleTime) stageEnds(at analyzer.Millis) {
-	t.active--
-	t.since = max(t.since, at)
-}
-
-// until is the idle time from the first stage to a moment after the last event.
-func (t *idleTime) until(at analyzer.Millis) time.Duration {
-	if t.active > 0 {
-		return t.between
-	}
-	return t.between + milliseconds(span(t.since, at))
 }
 
 // span is the milliseconds between two moments, or 0 unless both are known and in order.

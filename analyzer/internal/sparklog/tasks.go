@@ -22,7 +22,7 @@ type tasks struct {
 	held               int // attempts in the stages' lists
 	stagesSeen         int64
 
-	// settings are those of the job of the weightiest stage of a query so far.
+	// weightiest is the most task time that any query's stage has taken, and settings are those of its job.
 	weightiest int64
 	settings   map[string]string
 }
@@ -54,7 +54,9 @@ func (a *application) attemptOf(e *event, state analyzer.State) attempt {
 func (a *application) startTask(e *event) {
 	id := e.task.id
 	_, isRunning := a.tasks.running[id]
-	if id < 0 || e.stage.id < 0 || isRunning || a.tasks.ended.has(id) || len(a.tasks.running) >= maxRunning {
+	lacksIDs := id < 0 || e.stage.id < 0
+	isKnown := isRunning || a.tasks.ended.has(id)
+	if lacksIDs || isKnown || len(a.tasks.running) >= maxRunning {
 		return
 	}
 	a.tasks.running[id] = runningAttempt{stage: e.stage.stageKey, attempt: a.attemptOf(e, analyzer.Running)}
@@ -107,12 +109,12 @@ func (a *application) countSuccess(s *stage, e *event) {
 	measured.taskMillis = span(e.task.launch, e.task.finish)
 	bytes := measured.work().Bytes
 	if s.successes == 0 {
-		s.shortest = measured.taskMillis
-		s.least = bytes
+		s.shortestMillis = measured.taskMillis
+		s.leastBytes = bytes
 	}
 	s.successes++
-	s.shortest = min(s.shortest, measured.taskMillis)
-	s.least = min(s.least, bytes)
+	s.shortestMillis = min(s.shortestMillis, measured.taskMillis)
+	s.leastBytes = min(s.leastBytes, bytes)
 	s.mostBytes = max(s.mostBytes, bytes)
 	s.sums.add(measured)
 	if !a.tasks.done.addIn(s.serial, e.task.index) {

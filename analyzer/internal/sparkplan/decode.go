@@ -97,6 +97,7 @@ func decodeDriverValues(event []byte, found func(id, total int64)) error {
 		numbers := make([]int64, 0, 2)
 		err := d.Arr(func(d *jx.Decoder) error {
 			number, err := d.Int64()
+			// Only the last two are kept, however long a damaged list is.
 			numbers = append(numbers[max(len(numbers)-1, 0):], number)
 			return err
 		})

@@ -115,7 +115,8 @@ func (w *walk) keepFiles(kind analyzer.OperatorKind, n *node, stages []ranStage)
 }
 
 func (w *walk) keepJoin(n *node, stages []ranStage) {
-	if len(n.children) < len(n.mayBroadcast) {
+	lacksSide := len(n.children) < len(n.mayBroadcast)
+	if lacksSide {
 		return
 	}
 	join := analyzer.Operator{

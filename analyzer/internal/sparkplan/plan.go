@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	textscan "github.com/hjob-project/hjob/analyzer/internal/scan"
 )
 
 // figure is one of the things that a plan's nodes measure.
@@ -171,7 +173,7 @@ func (n *node) describe(name string, line []byte) {
 func (n *node) describeShuffle(line string) {
 	const originBytes = 80
 	origin := ""
-	if found := shuffleOrigin.FindStringSubmatch(line[max(len(line)-originBytes, 0):]); found != nil {
+	if found := shuffleOrigin.FindStringSubmatch(textscan.LastBytes(line, originBytes)); found != nil {
 		origin = found[1]
 	}
 	dealsRows := strings.HasPrefix(line, "Exchange RoundRobinPartitioning")
@@ -194,7 +196,7 @@ func (n *node) describeJoin(line string) {
 		n.mayBroadcast = [2]bool{true, true}
 	case "RightOuter":
 		n.mayBroadcast = [2]bool{true, false}
-	case "FullOuter":
+	case "FullOuter": // both sides' rows without a match are kept, so neither can be broadcast
 	default:
 		n.mayBroadcast = [2]bool{false, true}
 	}

@@ -57,7 +57,7 @@ func (w weighed) outweighs(other weighed) bool {
 	return w.weight > other.weight
 }
 
-// saysNoMoreThan is true for a stage's second window, say: those kinds have no figures.
+// saysNoMoreThan finds a repeat. Windows and aggregations have no figures, so one of each is enough for a stage.
 func (w weighed) saysNoMoreThan(other weighed) bool {
 	hasFigures := w.Files > 0 || w.Sides != nil
 	return !hasFigures && slices.Equal(w.Stages, other.Stages)

@@ -13,7 +13,8 @@ func shuffles(tokens []string) int {
 			previous = tokens[at-1]
 		}
 		ordersRows := token == "by" && slices.Contains([]string{"group", "order", "distribute", "cluster"}, previous)
-		if ordersRows || token == "join" || token == "over" || (token == "distinct" && previous == "select") {
+		dropsRepeats := token == "distinct" && previous == "select"
+		if ordersRows || dropsRepeats || token == "join" || token == "over" {
 			count++
 		}
 	}

@@ -130,21 +130,22 @@ func fold(tokens []string) []string {
 		}
 		return tokens[len(tokens)-1-steps]
 	}
+	// replace puts one placeholder for the last count tokens.
 	replace := func(count int) []string { return append(tokens[:len(tokens)-count], placeholder) }
 	isValue := func(steps int) bool { return back(steps) == placeholder || back(steps) == "null" }
 
 	switch {
-	case isValue(0) && back(1) == "," && isValue(2):
+	case isValue(0) && back(1) == "," && isValue(2): // 1, 2
 		return replace(3)
-	case back(0) == ")" && isValue(1) && back(2) == "(" && startsRow(back(3)):
+	case back(0) == ")" && isValue(1) && back(2) == "(" && startsRow(back(3)): // VALUES (1)
 		return replace(3)
 	case back(0) != placeholder:
 		return tokens
-	case back(1) == placeholder, back(1) == "date", back(1) == "timestamp":
+	case back(1) == placeholder, back(1) == "date", back(1) == "timestamp": // 'a' 'b', or DATE '2024-01-31'
 		return replace(2)
-	case back(1) == "." && back(2) == placeholder:
+	case back(1) == "." && back(2) == placeholder: // 1.5
 		return replace(3)
-	case back(1) == "." && !isName(back(2)):
+	case back(1) == "." && !isName(back(2)): // .5
 		return replace(2)
 	case back(1) == "-" || back(1) == "+":
 		// A sign, an exponent's, or a part of a date without quotes. After a name or a bracket it is arithmetic.

@@ -67,6 +67,7 @@ func fillZeros(counters analyzer.Counters) {
 	if !hasCPU && !hasHeap {
 		return
 	}
+	// Adding nothing creates a counter that is missing, and leaves any other as it is.
 	for _, name := range []string{
 		"GC_TIME_MILLIS", "SPILLED_RECORDS", "OUTPUT_BYTES", "OUTPUT_BYTES_PHYSICAL", "ADDITIONAL_SPILLS_BYTES_WRITTEN",
 	} {

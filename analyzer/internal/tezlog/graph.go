@@ -134,7 +134,8 @@ func (l layout) kind(v *vertex) analyzer.TaskKind {
 
 // fixed reports whether no setting changes a stage's number of tasks. The history does not say so outright.
 func (l layout) fixed(v *vertex, stage analyzer.Stage, isHive bool) bool {
-	in, out := l.in[v.name], l.out[v.name]
+	in := l.in[v.name]
+	out := l.out[v.name]
 	if slices.ContainsFunc(in, func(e edge) bool { return e.movement == "ONE_TO_ONE" }) {
 		return true
 	}
@@ -146,5 +147,7 @@ func (l layout) fixed(v *vertex, stage analyzer.Stage, isHive bool) bool {
 	hasNoKey := len(in) == 1 && !in[0].sorted
 	// What may follow the query's last step gathers the statistics of the table that it wrote.
 	givesResult := l.plan.vertices[v.name].writesOutput || !slices.ContainsFunc(out, isSorted)
-	return hasNoKey || (l.query.SortsResult && givesResult) || (l.query.AggregatesAll && len(out) == 0)
+	sortsResult := l.query.SortsResult && givesResult
+	aggregatesAll := l.query.AggregatesAll && len(out) == 0
+	return hasNoKey || sortsResult || aggregatesAll
 }

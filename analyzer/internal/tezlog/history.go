@@ -2,13 +2,14 @@
 //
 // Tez writes the same events in three ways: as simple history, as protobuf history, and as the timeline server's
 // entities. Each has a decoder here that makes entities (simple.go, proto.go, timeline.go). A History takes those in,
-// in any order and from any mix of sources, and job.go makes the jobs. Input is streamed. Beyond a bound, attempts
-// are left out while counts and counters stay exact. Whatever is missing is told in a job's gaps.
+// in any order and from any mix of sources (add.go), and job.go makes the jobs. Input is streamed. Beyond a bound,
+// attempts are left out while counts and counters stay exact. Whatever is missing is told in a job's gaps.
 //
 // A query's text stays in Log.Properties, and so goes no further than Digest. No file is opened here.
 package tezlog
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -130,7 +131,7 @@ func (h *History) SlowestTasks(id analyzer.JobID) []string {
 		return nil
 	}
 	vertices := d.sortedVertices()
-	slices.SortStableFunc(vertices, func(a, b *vertex) int { return int(b.stats.longest - a.stats.longest) })
+	slices.SortStableFunc(vertices, func(a, b *vertex) int { return cmp.Compare(b.stats.longest, a.stats.longest) })
 	var tasks []string
 	for _, v := range vertices {
 		if index, known := v.slowestTask(); known {
@@ -138,63 +139,4 @@ func (h *History) SlowestTasks(id analyzer.JobID) []string {
 		}
 	}
 	return tasks
-}
-
-// Log is what the history says of one DAG, before its secrets are taken out.
-type Log struct {
-	// Job is not digested. Until it is, a Hive query has only the start of its name, and NameCut is set.
-	Job        *analyzer.Job
-	Properties analyzer.Properties
-}
-
-// CutShort is for a DAG that has no end and is not known to be running, as in a file. It makes the state unknown.
-func (l *Log) CutShort() {
-	job := l.Job
-	if job.State.Ended() {
-		return
-	}
-	job.State = ""
-	job.AddGap("The history has no end for this DAG, so its result is unknown: "+
-		"it is still running, or its application master died, or the file is truncated.%s", whereItStops(job))
-}
-
-// whereItStops names a task that was running, in a sentence with a space before it.
-func whereItStops(job *analyzer.Job) string {
-	for _, stage := range job.Graph {
-		for _, task := range stage.Tasks {
-			if running := task.Running(); running != nil {
-				return fmt.Sprintf(" It stops with %d of %s's %d tasks done and task %d running on %s.",
-					stage.Completed, stage.Name, stage.Total, task.Index, running.Host)
-			}
-		}
-	}
-	return ""
-}
-
-// Digest completes the job and returns it. Call it once.
-func (l *Log) Digest() *analyzer.Job {
-	job := l.Job
-	job.Digest(l.Properties)
-	// A baseline would take a part of the input for all of it.
-	lacksStages := job.StagesLeftOut > 0 && len(job.Graph) > 0
-	if job.State == "" || lacksStages {
-		job.Input = analyzer.Input{}
-	}
-	return job
-}
-
-// limited gives an error, and no early end, to input that goes on beyond its limit.
-type limited struct {
-	source   io.Reader
-	left     int64
-	tooLarge error
-}
-
-func (l *limited) Read(p []byte) (int, error) {
-	n, err := l.source.Read(p)
-	l.left -= int64(n)
-	if l.left < 0 {
-		return 0, l.tooLarge
-	}
-	return n, err
 }

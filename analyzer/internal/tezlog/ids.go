@@ -23,7 +23,7 @@ func parseRef(id, prefix string, count int) (ref, bool) {
 		return ref{}, false
 	}
 	var numbers [6]int64
-	bits := 63 // the first is a time
+	bits := 63 // the first is a time, and must fit an int64
 	for i := range count {
 		var digits string
 		digits, rest, _ = strings.Cut(rest, "_")
@@ -32,7 +32,7 @@ func parseRef(id, prefix string, count int) (ref, bool) {
 			return ref{}, false
 		}
 		numbers[i] = int64(number)
-		bits = 31
+		bits = 31 // the others must fit an int32
 	}
 	parsed := ref{
 		job:     analyzer.JobID{Epoch: numbers[0], Number: int(numbers[1]), DAG: int(numbers[2])},

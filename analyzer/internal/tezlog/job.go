@@ -206,7 +206,7 @@ func (d *dag) addGaps(job *analyzer.Job) {
 	if d.state == analyzer.Succeeded {
 		job.StagesLeftOut = d.unseenVertices()
 	}
-	read, all := 0, 0
+	var read, all int
 	for _, stage := range job.Graph {
 		read += successes(stage.Tasks)
 		all += stage.Completed

@@ -156,7 +156,7 @@ func (p *plan) size() int64 {
 }
 
 func sizeOf(properties analyzer.Properties) int64 {
-	const overhead = 48
+	const overhead = 48 // about the bytes that a map's entry takes, beside its text
 	var size int64
 	for key, value := range properties {
 		size += int64(len(key) + len(value) + overhead)

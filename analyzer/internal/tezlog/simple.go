@@ -35,7 +35,8 @@ func (h *History) AddSimple(r io.Reader) error {
 	// What was added before may have been another piece of the file.
 	h.lastWasDamaged = false
 	h.latest = nil
-	records, junk := 0, 0
+	records := 0
+	junk := 0 // lines since the last record
 	for junk < maxJunkLines && lines.Scan() {
 		isRecord, err := h.AddLine(lines.Bytes())
 		if err != nil {
@@ -48,10 +49,11 @@ func (h *History) AddSimple(r io.Reader) error {
 		}
 	}
 	err := lines.Err()
+	isCutAfterRecords := records > 0 && errors.Is(err, io.ErrUnexpectedEOF)
 	switch {
 	case errors.Is(err, bufio.ErrTooLong):
 		return errLongRecord
-	case err != nil && (records == 0 || !errors.Is(err, io.ErrUnexpectedEOF)):
+	case err != nil && !isCutAfterRecords:
 		return err
 	case records == 0:
 		return ErrNoRecords

@@ -82,24 +82,3 @@ func (t *timelineReply) readEntity(mayBeList bool) error {
 	t.entities++
 	return t.history.add(&e)
 }
-
-// watched keeps its source's error, which a decoder would report as bad JSON.
-type watched struct {
-	source  io.Reader
-	failure error
-}
-
-// Read holds an error back while it has bytes to give, since the decoder drops those that come with one.
-func (w *watched) Read(p []byte) (int, error) {
-	if w.failure != nil {
-		return 0, w.failure
-	}
-	n, err := w.source.Read(p)
-	if err != nil && !errors.Is(err, io.EOF) {
-		w.failure = err
-	}
-	if n > 0 {
-		return n, nil
-	}
-	return 0, err
-}

@@ -17,21 +17,6 @@ func countOf(text []byte) count {
 	return count{value: int(min(value, math.MaxInt32)), known: value >= 0}
 }
 
-// tally is how a finished vertex's tasks and attempts ended.
-type tally struct {
-	succeeded      count
-	failedAttempts count
-	killedAttempts count
-}
-
-// stats are a finished vertex's figures. The durations are those of its successful tasks, in milliseconds.
-type stats struct {
-	firstStart, lastFinish  analyzer.Millis
-	shortest, mean, longest int64
-	longestTask             string
-	known                   bool
-}
-
 // number reads a figure that may have a fraction. It returns -1, as Tez does, for one that is unknown.
 func number(text []byte) int64 {
 	if whole, err := strconv.ParseInt(string(text), 10, 64); err == nil {
