@@ -103,7 +103,8 @@ func inTwoUnits(d time.Duration, large, small timeUnit) string {
 
 // About writes an estimated time in one unit, such as "about 4 minutes".
 func About(d time.Duration) string {
-	switch unit := unitOfEstimate(d); unit {
+	unit := unitOfEstimate(d)
+	switch unit {
 	case time.Second:
 		return "about " + Plural(int(d.Round(unit)/unit), "second")
 	case time.Minute:

@@ -40,7 +40,8 @@ func (s Span) D() time.Duration { return time.Duration(s) }
 
 // String writes the span exactly, in a form that ParseSpan reads.
 func (s Span) String() string {
-	switch d := s.D(); {
+	d := s.D()
+	switch {
 	case d%Day == 0:
 		return fmt.Sprintf("%dd", d/Day)
 	case d%time.Hour == 0:
@@ -48,7 +49,7 @@ func (s Span) String() string {
 	case d%time.Minute == 0:
 		return fmt.Sprintf("%dm", d/time.Minute)
 	}
-	return s.D().String()
+	return d.String()
 }
 
 // Size is a positive number of bytes in a setting, such as "200KiB" or "10GB".

@@ -61,9 +61,9 @@ func (c *chain) dropRepeats() {
 	var kept []*Error
 	for i, e := range c.errors {
 		at := slices.IndexFunc(kept, e.repeats)
-		// A bare wrapper's type may also be that of a root that has no message.
-		isBareRoot := i == len(c.errors)-1 && e.Message == "" && len(e.Frames) > 0
-		if at < 0 || (isBareRoot && at < len(kept)-1 && len(kept[at].Frames) > 0 && kept[at].Frames[0] != e.Frames[0]) {
+		isRoot := i == len(c.errors)-1
+		repeatsWrapper := at >= 0 && at < len(kept)-1
+		if at < 0 || (isRoot && repeatsWrapper && e.onlyLooksLike(kept[at])) {
 			kept = append(kept, e)
 			continue
 		}
@@ -73,6 +73,12 @@ func (c *chain) dropRepeats() {
 		kept = slices.Delete(kept, maxDepth/2, maxDepth/2+extra)
 	}
 	c.errors = kept
+}
+
+// onlyLooksLike reports whether a root with no message was thrown elsewhere than a bare wrapper of the same type.
+func (e *Error) onlyLooksLike(wrapper *Error) bool {
+	bothHaveStacks := len(e.Frames) > 0 && len(wrapper.Frames) > 0
+	return e.Message == "" && bothHaveStacks && wrapper.Frames[0] != e.Frames[0]
 }
 
 // endsInFragment reports whether the last cause was cut off before it said anything new.

@@ -45,7 +45,7 @@ func (p *parser) readCourse(l line) {
 func endsSparkWork(text string) bool {
 	if strings.HasPrefix(text, "Finished task ") {
 		const countBytes = len("(1000000/1000000)")
-		count := stageCount.FindStringSubmatch(text[max(len(text)-countBytes, 0):])
+		count := stageCount.FindStringSubmatch(scan.LastBytes(text, countBytes))
 		return count != nil && count[1] == count[2]
 	}
 	return strings.HasPrefix(text, "Job ") && sparkJobEnd.MatchString(scan.FirstBytes(text, shortLookahead))
@@ -88,8 +88,10 @@ func (c *chain) isTaskTrouble() bool {
 }
 
 func (c *chain) isStartUpNoise() bool {
-	isShells := len(c.errors) == 1 && len(c.within) == 0 && c.level == "" && c.root().Type == ""
-	return c.standing == Retried || c.standing == Warning || (isShells && c.standing == Thrown && !c.hasTaskTrouble)
+	// A start-up script's own complaints are bare words: no type, no cause and no log level.
+	isFromShell := len(c.errors) == 1 && len(c.within) == 0 && c.level == "" && c.root().Type == ""
+	isShellNoise := isFromShell && c.standing == Thrown && !c.hasTaskTrouble
+	return c.standing == Retried || c.standing == Warning || isShellNoise
 }
 
 var (

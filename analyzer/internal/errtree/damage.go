@@ -17,8 +17,10 @@ func unwrapped(text string) string {
 	before := ""
 	for raw := range strings.Lines(text) {
 		row := strings.TrimSuffix(raw, "\n")
-		isBroken := (width > 0 && len(before) == width) || breaksLostTask(before, row)
-		if joined.Len() > 0 && (!isBroken || !mayContinue(row)) {
+		reachedEdge := width > 0 && len(before) == width
+		isBroken := reachedEdge || breaksLostTask(before, row)
+		continues := isBroken && mayContinue(row)
+		if joined.Len() > 0 && !continues {
 			joined.WriteByte('\n')
 		}
 		joined.WriteString(row)
@@ -64,7 +66,7 @@ func mayContinue(row string) bool {
 
 // breaksLostTask reports whether a row holds the rest of the words with which Spark names a task and its host.
 func breaksLostTask(before, row string) bool {
-	_, task, isNamed := strings.Cut(before[max(len(before)-2*shortLookahead, 0):], "Lost task ")
+	_, task, isNamed := strings.Cut(scan.LastBytes(before, 2*shortLookahead), "Lost task ")
 	return isNamed && !strings.Contains(task, ":") && strings.Contains(scan.FirstBytes(row, 2*shortLookahead), "): ")
 }
 

@@ -89,6 +89,7 @@ func (p *parser) readDiagnostics(l line) bool {
 	text := strings.TrimPrefix(l.Text, "Diagnostics:")
 	text = strings.TrimSpace(strings.TrimPrefix(text, "Exception message:"))
 	isReason := p.diagnostics.hasReason
+	hadLabel := text != l.Text
 	p.diagnostics.hasReason = text == ""
 	switch {
 	case scan.HasAnyPrefix(text, enclosureEnds):
@@ -107,7 +108,7 @@ func (p *parser) readDiagnostics(l line) bool {
 		p.message.addLine(text)
 		p.diagnostics.quotesLog = true
 		return true
-	case (isReason || text != l.Text) && len(p.diagnostics.errors) > 0:
+	case (isReason || hadLabel) && len(p.diagnostics.errors) > 0:
 		l.Text = text
 		p.start(l, readHead(text, false))
 		return true
@@ -118,11 +119,14 @@ func (p *parser) readDiagnostics(l line) bool {
 // readContainerEnd adds a line to the statement that a container ended, if that is open.
 func (p *parser) readContainerEnd(l line, text string) bool {
 	followsOwnKind := p.message != nil && p.message.Type == "" && strings.HasPrefix(p.message.Message, "Container ")
-	if l.Logger != "" || (!p.isStatementOpen() && !followsOwnKind) {
+	hasStatement := p.isStatementOpen() || followsOwnKind
+	if l.Logger != "" || !hasStatement {
 		return false
 	}
 	// The exception with which YARN learns of the exit may quote what the launch script printed.
-	if _, words, _ := strings.Cut(text, "ExitCodeException exitCode="); len(words) > len("-1000: ") {
+	_, afterMark, _ := strings.Cut(text, "ExitCodeException exitCode=")
+	saysMoreThanCode := len(afterMark) > len("-1000: ")
+	if saysMoreThanCode {
 		return false
 	}
 	if !strings.Contains(p.message.Message, text) {

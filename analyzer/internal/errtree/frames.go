@@ -46,7 +46,8 @@ func javaFrame(text string) (frame Frame, length int) {
 	function := leading(rest, isFunctionByte)
 	rest, opens := strings.CutPrefix(strings.TrimPrefix(rest[len(function):], " "), "(")
 	isTypedIn := strings.HasPrefix(rest, scalaShell+":") // the shell leaves out its own wrapper classes
-	if !opens || (!strings.Contains(function, ".") && !isTypedIn) {
+	isCall := strings.Contains(function, ".") || isTypedIn
+	if !opens || !isCall {
 		return Frame{}, 0
 	}
 	place, rest, closes := strings.Cut(rest, ")")
@@ -57,7 +58,8 @@ func javaFrame(text string) (frame Frame, length int) {
 	isSource := hasAnySuffix(file, []string{".java", ".scala", ".kt", ".groovy", scalaShell, "<generated>"})
 	// Some log layouts name the call that logged in much the same form.
 	isLogPrefix := !strings.HasPrefix(head, "at ") && strings.Trim(rest, " ,") != ""
-	if !closes || isLogPrefix || (!isNumbered && !isUnknown && !isSource) {
+	namesPlace := isNumbered || isUnknown || isSource
+	if !closes || isLogPrefix || !namesPlace {
 		return Frame{}, 0
 	}
 	if strings.HasPrefix(rest, " ~[") || strings.HasPrefix(rest, " [") {
@@ -85,7 +87,8 @@ func isFrameRemnant(text string) bool {
 		return omittedFrames.MatchString(text)
 	}
 	mayBeBroken := strings.HasPrefix(text, "at") || strings.HasSuffix(text, ")")
-	return mayBeBroken && strings.Count(text, " ") <= 2 && brokenFrame.MatchString(text)
+	const mostSpaces = 2 // that brokenFrame can match
+	return mayBeBroken && strings.Count(text, " ") <= mostSpaces && brokenFrame.MatchString(text)
 }
 
 // pythonFrame reads the frame that text starts with. The length is 0 if there is none.

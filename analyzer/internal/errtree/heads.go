@@ -71,7 +71,8 @@ func readHead(text string, isError bool) head {
 			h.owner = e
 			startsStack = false
 		}
-		end, isCarrier := len(text), false
+		end := len(text)
+		isCarrier := false
 		if len(h.errors) < maxDepth {
 			end, isCarrier = messageEnd(e.Type, text)
 		}
@@ -115,7 +116,8 @@ func isErrorName(name string) bool {
 	if !hasAnySuffix(name, typeEndings) || name == "Error" {
 		return false
 	}
-	return (isUpper(name[0]) && !strings.Contains(name, ".")) || isClassName(name)
+	isSimpleName := isUpper(name[0]) && !strings.Contains(name, ".")
+	return isSimpleName || isClassName(name)
 }
 
 // isClassName recognizes a name with its package.
@@ -133,7 +135,8 @@ func endsType(name, after string) bool {
 	if !strings.Contains(name, ".") {
 		return after == "" && name != "Exception"
 	}
-	return strings.Trim(scan.FirstBytes(after, shortLookahead), "]), ") == "" || scan.HasAnyPrefix(after, []string{"(", " (", " :"})
+	onlyClosersFollow := strings.Trim(scan.FirstBytes(after, shortLookahead), "]), ") == ""
+	return onlyClosersFollow || scan.HasAnyPrefix(after, []string{"(", " (", " :"})
 }
 
 func isRemote(errorType string) bool {
@@ -215,7 +218,8 @@ func tidy(message string, hasCause bool) string {
 		strayParentheses--
 	}
 	joiners := " ,"
-	if strings.Count(message, "'")%2 == 1 && !strings.HasSuffix(message, "')'") {
+	hasStrayQuote := strings.Count(message, "'")%2 == 1 && !strings.HasSuffix(message, "')'")
+	if hasStrayQuote {
 		joiners += "'"
 	}
 	for {

@@ -41,6 +41,9 @@ var (
 	relay = regexp.MustCompile(`^(?:From Python:|Subtask(?: [\w.-]+)?:|std(?:out|err)>?:|E {3,}|\[Stage \d+:[^\]]*\])`)
 )
 
+// relayStartBytes are those that a match of relay can start with. Testing them first saves running the pattern.
+const relayStartBytes = "FSsE["
+
 // lines yields the lines of text, with those that were escaped or joined set apart again.
 func lines(text string) iter.Seq[line] {
 	text = unwrapped(plaintext.AsTyped(screen.Text(text)))
@@ -58,8 +61,9 @@ func lines(text string) iter.Seq[line] {
 			whole := l.Text
 			l.Text = withoutSharedPrefix(l.Text, before)
 			before = whole
-			isAirflows := l.Level == "INFO" && l.Logger == "" && strings.Contains(scan.FirstBytes(raw, longLookahead), "} INFO - ")
-			if isAirflows || (wrapper.Level != "" && l.hasPrefixOf(wrapper)) {
+			// A scheduler's level and time say nothing of the line that it passed on.
+			hasWrappersPrefix := wrapper.Level != "" && l.hasPrefixOf(wrapper)
+			if hasWrappersPrefix || hasAirflowsPrefix(l, raw) {
 				l.Line = logline.Line{Text: l.Text, Indent: l.Indent}
 			}
 			if !yieldUnescaped(l, numbered) {
@@ -87,6 +91,10 @@ func wrapperOf(text string) line {
 	return line{}
 }
 
+func hasAirflowsPrefix(l line, raw string) bool {
+	return l.Level == "INFO" && l.Logger == "" && strings.Contains(scan.FirstBytes(raw, longLookahead), "} INFO - ")
+}
+
 func (l line) hasPrefixOf(other line) bool {
 	return l.Level == other.Level && l.Logger == other.Logger
 }
@@ -96,7 +104,7 @@ func stripped(outer line, raw string) line {
 	l := outer
 	l.Text = raw
 	l.StripPrefixes()
-	for l.Text != "" && strings.IndexByte("FSsE[", l.Text[0]) >= 0 {
+	for l.Text != "" && strings.IndexByte(relayStartBytes, l.Text[0]) >= 0 {
 		prefix := relay.FindString(scan.FirstBytes(l.Text, logline.MaxPrefixBytes))
 		if prefix == "" {
 			break
@@ -112,7 +120,7 @@ func yieldUnescaped(l line, yield func(line) bool) bool {
 	text := l.Text
 	isBytes := logline.StartsAsPythonBytes(text) && len(text) > 2 && text[len(text)-1] == text[1]
 	if isBytes {
-		text = text[2 : len(text)-1]
+		text = text[len("b'") : len(text)-len("'")]
 	} else if !isEscaped(text) {
 		return yieldPieces(l, yield)
 	}

@@ -69,7 +69,9 @@ func (p *parser) looseLines() int {
 	}
 	stopsShort := p.endsInColon
 	isBare := p.message.Message == ""
-	if standing, _ := standingOf(p.message); (standing <= Logged || isBare) && !stopsShort {
+	standing, _ := standingOf(p.message)
+	saysLittle := standing <= Logged || isBare
+	if saysLittle && !stopsShort {
 		return 0
 	}
 	for i, l := range p.pending {

@@ -145,7 +145,8 @@ func (p *parser) readFrame(frame Frame) {
 
 func (p *parser) readCause(l line, text string) {
 	// Only the indent tells a suppressed error's cause from that of the error around it.
-	if p.suppressedAt > 1 && l.Indent+1 >= p.suppressedAt {
+	suppressedIndent := p.suppressedAt - 1
+	if suppressedIndent > 0 && l.Indent >= suppressedIndent {
 		return
 	}
 	p.suppressedAt = 0
@@ -218,10 +219,13 @@ func (p *parser) start(l line, h head) {
 		records:  l.Records,
 		attempts: p.attempt,
 	}
-	if first := h.errors[0]; len(h.errors) > 1 && first.Type == "" && !introduces(l.Level, first.Message) {
+	first := h.errors[0]
+	startsWithWords := len(h.errors) > 1 && first.Type == ""
+	if startsWithWords && !introduces(l.Level, first.Message) {
 		p.open.level = "" // the error only follows the record, and the line break between them was lost
 	}
-	p.open.spans = append(slices.Clone(p.diagnostics.spans), span{first: cmp.Or(intro.number, l.number), last: l.number})
+	own := span{first: cmp.Or(intro.number, l.number), last: l.number}
+	p.open.spans = append(slices.Clone(p.diagnostics.spans), own)
 	if intro.Text != "" {
 		p.open.level = levelOf(intro)
 		p.open.add(&Error{Message: tidy(intro.Text, true)})

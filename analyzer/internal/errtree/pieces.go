@@ -141,7 +141,10 @@ func lineAt(text string, at int) (length int, startsLine bool) {
 	}
 	for _, start := range lineStarts[ahead[0]] {
 		after, found := strings.CutPrefix(ahead, start.words)
-		if !found || (start.then != nil && !start.then.MatchString(scan.FirstBytes(after, shortLookahead))) {
+		if !found {
+			continue
+		}
+		if start.then != nil && !start.then.MatchString(scan.FirstBytes(after, shortLookahead)) {
 			continue
 		}
 		if start.whole {

@@ -1,6 +1,7 @@
 package errtree
 
 import (
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -90,8 +91,8 @@ func WithoutCommands(text string) string {
 func dumpOf(text string, limit int) string {
 	var dump strings.Builder
 	for i, process := range Processes(text) {
-		pages := strconv.FormatInt(process.MiB*pagesPerMiB, 10)
-		row := dumpRowStart + strconv.Itoa(i) + " 0 0 0 (" + process.Name + ") 0 0 0 " + pages + "\n"
+		pages := process.MiB * pagesPerMiB
+		row := fmt.Sprintf("%s%d 0 0 0 (%s) 0 0 0 %d\n", dumpRowStart, i, process.Name, pages)
 		if dump.Len()+len(row) > limit {
 			break
 		}

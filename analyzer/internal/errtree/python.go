@@ -53,7 +53,13 @@ func (p *parser) startTraceback(l line) {
 	} else {
 		p.closeMessage()
 	}
-	p.python = pythonState{inTraceback: true, isCause: isCause, link: p.python.link, first: l.number, intro: p.previous}
+	p.python = pythonState{
+		inTraceback: true,
+		isCause:     isCause,
+		link:        p.python.link,
+		first:       l.number,
+		intro:       p.previous,
+	}
 }
 
 // leadsToTraceback reports whether the open message goes on with the traceback that starts at this line.
@@ -200,7 +206,8 @@ func pythonHead(e *Error, message string) head {
 	end := len(message)
 	isPythonsOwn := strings.HasSuffix(e.Type, "Error") && !strings.Contains(e.Type, "Py4J")
 	if !isPythonsOwn {
-		end = quotedType(" "+message) - 1
+		// quotedType passes over a type at the very start of its text, so a space is put in front.
+		end = quotedType(" "+message) - len(" ")
 	}
 	e.Message = tidy(message[:end], end < len(message))
 	h := readHead(message[end:], false)

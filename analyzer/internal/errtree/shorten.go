@@ -21,12 +21,14 @@ func Shorten(text string, limit int) string {
 	if thinned, fits := withShortStacks(text, limit); fits && Parse(thinned).agreesWith(report) {
 		return thinned
 	}
-	const dumpShare = 8
+	const dumpShare = 8 // YARN's process tree gets an eighth of the room
 	essence := dumpOf(text, limit/dumpShare)
 	essence = report.written(limit-len(essence)) + essence
 
 	const gapMark = "\n…\n"
-	for room := limit - len(essence) - len(gapMark); room > longLookahead; room /= 4 {
+	// The last lines may hold an error that outranks the root, so ever fewer of them are tried.
+	const shrinkBy = 4
+	for room := limit - len(essence) - len(gapMark); room > longLookahead; room /= shrinkBy {
 		kept := strings.TrimLeft(essence+gapMark+lastLines(text, room), "\n")
 		if Parse(kept).agreesWith(report) {
 			return kept
@@ -80,7 +82,7 @@ func withShortStacks(text string, limit int) (thinned string, fits bool) {
 
 // lastLines returns the end of text, from the start of a line if there is one.
 func lastLines(text string, limit int) string {
-	end := text[max(len(text)-limit, 0):]
+	end := scan.LastBytes(text, limit)
 	if _, whole, found := strings.Cut(end, "\n"); found && whole != "" && len(end) < len(text) {
 		return whole
 	}

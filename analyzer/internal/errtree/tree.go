@@ -2,7 +2,8 @@
 //
 // Text is cut into the lines that were printed (lines.go, pieces.go). A line is a frame, the head of an error with the
 // causes that it quotes (heads.go), more of a message, or nothing of use; parse.go joins those into chains. Each chain
-// gets a standing from its words and from how it was printed (rank.go, words.go), and the best is the report's.
+// gets a standing from its words and from how it was printed (standing.go, words.go), and the best is the
+// report's (rank.go).
 //
 // Any line may be missing. Time is in proportion to the text's length, and a report's size is bounded.
 package errtree

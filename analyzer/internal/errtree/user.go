@@ -9,7 +9,7 @@ import (
 )
 
 var (
-	// A call into the language's own library is the caller's doing, if it fails as misuses does.
+	// javaStandard is the language's own library. One of the misuses, thrown in there, is blamed on the caller.
 	javaStandard = []string{"java.", "javax.", "jdk.", "sun.", "com.sun.", "scala.", "kotlin.", "groovy.", "clojure."}
 
 	// javaLibraries are packages that a job's author seldom wrote.
@@ -142,7 +142,8 @@ func (e *Error) isInBundle(frame Frame) bool {
 	for _, ending := range []string{".zip/", ".whl/", ".pex/", ".jar/"} {
 		if archive, _, found := strings.Cut(frame.File, ending); found {
 			entry := e.Frames[len(e.Frames)-1]
-			return len(e.Frames) == 1 || !strings.HasPrefix(entry.File, archive+ending) || entry.Function != "<module>"
+			startedInArchive := strings.HasPrefix(entry.File, archive+ending) && entry.Function == "<module>"
+			return len(e.Frames) == 1 || !startedInArchive
 		}
 	}
 	return false

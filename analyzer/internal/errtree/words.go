@@ -153,6 +153,7 @@ var (
 		`<console>:\d+: error: `,
 		`kinit: \S`,
 	}, "|") + `)`)
+	// errorStartBytes are those that a match of errorStarts can start with. Testing them first saves running it.
 	errorStartBytes = "EFJLTk[</.错"
 )
 

@@ -40,7 +40,11 @@ var recordStart = regexp.MustCompile(`^` + stampPattern + `\s+(?:\[|\{|` + level
 func StartsRecord(text string) bool {
 	const shortestStamp = len("24/01/02 03:04:05")
 	date := strings.TrimPrefix(text, "[")
-	if len(date) < shortestStamp || !isDigit(date[0]) || !strings.ContainsAny(date[2:5], "-/") {
+	if len(date) < shortestStamp || !isDigit(date[0]) {
+		return false
+	}
+	afterYear := date[len("24"):len("2024-")] // a year has two digits or four
+	if !strings.ContainsAny(afterYear, "-/") {
 		return false
 	}
 	return recordStart.MatchString(scan.FirstBytes(text, MaxPrefixBytes))

@@ -1,4 +1,5 @@
-// Package scan holds the small looks at text that several parsers share.
+// Package scan holds the small searches in text that several parsers share.
+// They take any text, valid UTF-8 or not, and copy none of it.
 package scan
 
 import (

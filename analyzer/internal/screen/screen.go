@@ -1,4 +1,5 @@
 // Package screen reduces captured output to what a person saw of it.
+// Text that has nothing hidden in it is returned as it is, without a copy.
 package screen
 
 import (

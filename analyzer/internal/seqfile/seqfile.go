@@ -73,7 +73,8 @@ func (r *Reader) readHeader() error {
 		if err != nil {
 			return err
 		}
-		if r.codec, err = codecOf(string(class), r.limit); err != nil {
+		r.codec, err = codecOf(string(class), r.limit)
+		if err != nil {
 			return err
 		}
 		r.inBlock = flags.InBlocks
@@ -82,6 +83,7 @@ func (r *Reader) readHeader() error {
 	if err != nil {
 		return err
 	}
+	// The file's metadata is pairs of a name and a value.
 	if err := r.skipSized(2 * pairs); err != nil {
 		return err
 	}
@@ -95,12 +97,7 @@ func (r *Reader) Next() ([]byte, error) {
 	if r.inBlock {
 		return r.nextOfBlock()
 	}
-	length, err := r.readInt()
-	for err == nil && length == syncMark {
-		if err = r.checkSync(); err == nil {
-			length, err = r.readInt()
-		}
-	}
+	length, err := r.readRecordLength()
 	if err != nil {
 		return nil, err
 	}
@@ -119,6 +116,19 @@ func (r *Reader) Next() ([]byte, error) {
 		return record[keyLength:], nil
 	}
 	return r.codec.unpack(record[keyLength:])
+}
+
+// readRecordLength passes over any sync marks before the next record.
+func (r *Reader) readRecordLength() (int64, error) {
+	for {
+		length, err := r.readInt()
+		if err != nil || length != syncMark {
+			return length, err
+		}
+		if err := r.checkSync(); err != nil {
+			return 0, err
+		}
+	}
 }
 
 func (r *Reader) nextOfBlock() ([]byte, error) {
@@ -159,8 +169,9 @@ func (r *Reader) readBlock() error {
 	if err != nil {
 		return err
 	}
-	lengths = bytes.Clone(lengths)
-	if r.values, err = r.takePacked(); err != nil {
+	lengths = bytes.Clone(lengths) // unpacking the values uses the same buffer
+	r.values, err = r.takePacked()
+	if err != nil {
 		return err
 	}
 	r.lengths.Reset(lengths)
@@ -246,7 +257,8 @@ func readVarInt(r io.ByteReader) (int64, error) {
 	}
 	var value int64
 	for range leastPlain - first {
-		if b, err = r.ReadByte(); err != nil {
+		b, err := r.ReadByte()
+		if err != nil {
 			return 0, err
 		}
 		value = value<<8 | int64(b)

@@ -78,7 +78,8 @@ func readLZ4Block(b *blocks) ([]byte, error) {
 		checksumSeed = 0x9747b28c
 		checksumMask = 0x0fffffff
 	)
-	header, err := b.header(len(lz4Magic) + 13)
+	const fieldBytes = 1 + 4 + 4 + 4 // the method, the packed length, the plain length, the checksum
+	header, err := b.header(len(lz4Magic) + fieldBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -136,22 +137,27 @@ func readSnappyBlock(b *blocks) ([]byte, error) {
 
 // readLZFBlock reads compress-lzf's framing: "ZV", whether the block is packed, and its one or two lengths.
 func readLZFBlock(b *blocks) ([]byte, error) {
-	header, err := b.header(5)
+	const (
+		kindAt      = len("ZV")
+		lengthAt    = kindAt + 1
+		lengthBytes = 2
+	)
+	header, err := b.header(lengthAt + lengthBytes)
 	if err != nil {
 		return nil, err
 	}
 	if !lzfStart.Match(header) {
 		return nil, errBadBlock
 	}
-	isStored := header[2] == 0
-	packedSize := uint32(binary.BigEndian.Uint16(header[3:]))
+	isStored := header[kindAt] == 0
+	packedSize := uint32(binary.BigEndian.Uint16(header[lengthAt:]))
 	if isStored {
 		return b.more(packedSize)
 	}
-	rest, err := b.more(2 + packedSize)
+	rest, err := b.more(lengthBytes + packedSize)
 	if err != nil {
 		return nil, err
 	}
 	size := int(binary.BigEndian.Uint16(rest))
-	return expandLZF(b.room(size), rest[2:])
+	return expandLZF(b.room(size), rest[lengthBytes:])
 }

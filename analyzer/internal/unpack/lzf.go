@@ -8,9 +8,10 @@ func expandLZF(room, packed []byte) ([]byte, error) {
 		lowBits      = 1<<lengthShift - 1
 		longCopy     = 7 // the length goes on in the next byte
 		shortestCopy = 2
+		shortestRun  = 2 // bytes: the first, and a literal or a distance
 	)
 	plain := room[:0]
-	for len(packed) >= 2 && len(plain) < len(room) {
+	for len(packed) >= shortestRun && len(plain) < len(room) {
 		length := int(packed[0] >> lengthShift)
 		low := int(packed[0] & lowBits)
 		packed = packed[1:]
