@@ -20,7 +20,9 @@ const (
 <property><name>mapreduce.job.reduces</name><value>2</value></property>
 <property><name>db.password</name><value>hunter22</value></property>
 </configuration>`
-	table = "job_id,name,start,duration_seconds\njob_1700000000000_0001,a,2024-01-02 03:04:05,60\njob_1700000000000_0002,b,2024-01-03 03:04:05,61.5\n"
+	table = "job_id,name,start,duration_seconds\n" +
+		"job_1700000000000_0001,a,2024-01-02 03:04:05,60\n" +
+		"job_1700000000000_0002,b,2024-01-03 03:04:05,61.5\n"
 )
 
 func utf16(order unicode.Endianness, mark unicode.BOMPolicy) func(string) string {
@@ -58,13 +60,14 @@ func TestFormatIsToldByContent(t *testing.T) {
 
 func TestSettingsBesideHistory(t *testing.T) {
 	history := load(t, "testdata/healthy.jhist.gz")
+	wideConf := utf16(unicode.LittleEndian, unicode.UseBOM)(conf)
 	for _, c := range []struct{ history, conf, content, open string }{
 		{"renamed", healthyID + "_conf.xml", conf, "renamed"},
 		{"renamed", healthyID + "_conf.xml.gz", zipped(conf), "renamed"},
 		{"slow.jhist", "slow_conf.xml", conf, "slow.jhist"},
 		{"slow.jhist", "slow_conf.xml", conf, "slow_conf.xml"},
 		{healthyID + "-1-etl.jhist", healthyID + "_conf.xml", conf, healthyID + "_conf.xml"},
-		{healthyID + "_1.jhist", healthyID + "_1_conf.xml", utf16(unicode.LittleEndian, unicode.UseBOM)(conf), healthyID + "_1.jhist"},
+		{healthyID + "_1.jhist", healthyID + "_1_conf.xml", wideConf, healthyID + "_1.jhist"},
 	} {
 		dir := t.TempDir()
 		save(t, dir, c.history, history)
@@ -96,15 +99,19 @@ func TestCutHistoryFile(t *testing.T) {
 	whole := load(t, "testdata/uber.jhist.gz")
 	// Up to the second map's last event.
 	cut := whole[:strings.LastIndex(whole, "_m_000001_0")]
-	const hadoopsName = "job_1798187115735_0015-1798189114000-etl-uber-1798189126611-2-1-SUCCEEDED-root.default-1798189122983.jhist"
+	const hadoopsName = "job_1798187115735_0015-1798189114000-etl-uber-1798189126611" +
+		"-2-1-SUCCEEDED-root.default-1798189122983.jhist"
 	for name, state := range map[string]analyzer.State{"copy": "", hadoopsName: analyzer.Succeeded} {
 		j := readOne(t, save(t, t.TempDir(), name, cut))
-		if j.State != state || j.Maps.Completed != 1 || j.Counters["MAP_INPUT_RECORDS"] == 0 || j.Input.Unit != "" || !hasGap(j, "ends before the job does") {
+		keptFirstMap := j.Maps.Completed == 1 && j.Counters["MAP_INPUT_RECORDS"] > 0
+		isKnownAsPartial := j.Input.Unit == "" && hasGap(j, "ends before the job does")
+		if j.State != state || !keptFirstMap || !isKnownAsPartial {
 			t.Errorf("%s: state %q, %d maps done, input %v, gaps %q", name, j.State, j.Maps.Completed, j.Input, j.Gaps)
 		}
 	}
 	packed := zipped(whole)
-	if j := readOne(t, save(t, t.TempDir(), "copy.gz", packed[:len(packed)-200])); j.Name != "uber" || !hasGap(j, "ends before the job does") {
+	j := readOne(t, save(t, t.TempDir(), "copy.gz", packed[:len(packed)-200]))
+	if j.Name != "uber" || !hasGap(j, "ends before the job does") {
 		t.Errorf("a cut gzip file gave %q with gaps %q", j.Name, j.Gaps)
 	}
 }
@@ -129,7 +136,8 @@ func TestRefusals(t *testing.T) {
 	} {
 		path := save(t, t.TempDir(), "input", c.content)
 		_, err := Read(path)
-		if wantError(t, err, c.cause); err != nil && (!strings.HasPrefix(err.Error(), path+": ") || strings.Contains(err.Error(), "hunter22")) {
+		wantError(t, err, c.cause)
+		if err != nil && (!strings.HasPrefix(err.Error(), path+": ") || strings.Contains(err.Error(), "hunter22")) {
 			t.Errorf("%q must name the file and quote nothing of it", err)
 		}
 	}
@@ -168,7 +176,8 @@ func TestLimits(t *testing.T) {
 	}
 	var stream endless
 	_, err := ReadStream(&stream)
-	if wantError(t, err, "16 MiB"); stream.read > 17<<20 {
+	wantError(t, err, "16 MiB")
+	if stream.read > 17<<20 {
 		t.Errorf("read %d bytes of an endless stream", stream.read)
 	}
 	_, err = ReadText(strings.Repeat("x", 16<<20+1))
@@ -178,7 +187,8 @@ func TestLimits(t *testing.T) {
 func TestFailingStreamIsNotACutFile(t *testing.T) {
 	broken := errors.New("connection reset")
 	history := load(t, "testdata/healthy.jhist.gz")
-	if _, err := ReadStream(io.MultiReader(strings.NewReader(history[:30_000]), iotest.ErrReader(broken))); !errors.Is(err, broken) {
+	stream := io.MultiReader(strings.NewReader(history[:30_000]), iotest.ErrReader(broken))
+	if _, err := ReadStream(stream); !errors.Is(err, broken) {
 		t.Errorf("error = %v, want %v", err, broken)
 	}
 }
@@ -191,24 +201,29 @@ func TestTableWithABadRow(t *testing.T) {
 }
 
 func TestPastedText(t *testing.T) {
-	for _, text := range []string{"", "daily_orders", "error report", "ParseException", "testdata/healthy.txt", `{"colour": "red"}`, table[:35]} {
+	for _, text := range []string{
+		"", "daily_orders", "error report", "ParseException", "testdata/healthy.txt", `{"colour": "red"}`, table[:35],
+	} {
 		if jobs, err := ReadText(text); !errors.Is(err, ErrNotHadoop) {
 			t.Errorf("ReadText(%q) = %v, %v; want ErrNotHadoop", text, jobs, err)
 		}
 	}
 	reply := load(t, "testdata/healthy.json")
 	want := readAll(t, "testdata/healthy.json")
+	const curl = "$ curl -i http://jhs:19888/ws/v1/history/mapreduce/jobs/" + healthyID + "\n" +
+		"HTTP/1.1 200 OK\r\nContent-Type: application/json\r\n\r\n"
 	for name, text := range map[string]string{
 		"fenced":       "```json\n" + reply + "```",
 		"in one line":  "```" + strings.ReplaceAll(reply, "\n", " ") + "```",
-		"after curl":   "$ curl -i http://jhs:19888/ws/v1/history/mapreduce/jobs/" + healthyID + "\nHTTP/1.1 200 OK\r\nContent-Type: application/json\r\n\r\n" + reply,
+		"after curl":   curl + reply,
 		"curly quotes": strings.ReplaceAll(reply, `"`, "“"),
 	} {
 		if got, err := ReadText(text); err != nil || !cmp.Equal(want, got) {
 			t.Errorf("%s: %v\n%s", name, err, cmp.Diff(want, got))
 		}
 	}
-	if jobs, err := ReadText(`{"text": "Task load failed, see ` + healthyID + `"}`); err != nil || jobs[0].ID.String() != healthyID {
+	jobs, err := ReadText(`{"text": "Task load failed, see ` + healthyID + `"}`)
+	if err != nil || jobs[0].ID.String() != healthyID {
 		t.Errorf("a notice in JSON gave %v, %v", jobs, err)
 	}
 }

@@ -24,7 +24,8 @@ func TestHistoryFileAgreesWithHistoryServer(t *testing.T) {
 			for _, tasks := range [][]analyzer.Task{read.Maps.Tasks, read.Reduces.Tasks, served.Maps.Tasks, served.Reduces.Tasks} {
 				for i := range tasks {
 					// The server calls a killed task failed, and starts one that never ran at -1.
-					if tasks[i].Start = max(tasks[i].Start, 0); tasks[i].State == analyzer.Killed {
+					tasks[i].Start = max(tasks[i].Start, 0)
+					if tasks[i].State == analyzer.Killed {
 						tasks[i].State = analyzer.Failed
 					}
 				}
@@ -41,7 +42,10 @@ func TestConsoleAgreesWithHistoryFile(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			history, printed := readOne(t, "testdata/"+name+".jhist.gz"), readOne(t, "testdata/"+name+".txt")
 			facts := func(j *analyzer.Job) []any {
-				return []any{j.ID, j.Engine, j.Hadoop, j.User, j.State, j.Uber, j.Diagnostics, j.Maps.Total, j.Maps.FailedAttempts, j.Maps.KilledAttempts}
+				return []any{
+					j.ID, j.Engine, j.Hadoop, j.User, j.State, j.Uber, j.Diagnostics,
+					j.Maps.Total, j.Maps.FailedAttempts, j.Maps.KilledAttempts,
+				}
 			}
 			if diff := cmp.Diff(facts(history), facts(printed)); diff != "" {
 				t.Errorf("-history +console:\n%s", diff)

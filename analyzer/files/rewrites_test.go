@@ -34,7 +34,8 @@ var rewrites = map[string]func(string) string{
 	"Airflow 3": prefixed("[2031-05-06T07:08:09.123+0000] {subprocess.py:93} INFO - "),
 	"Airflow subtask": eachLine(func(line string) string {
 		literal := strings.NewReplacer(`\`, `\\`, "\t", `\t`, "\r", `\r`, "'", `\'`).Replace(line)
-		return fmt.Sprintf(`[2031-05-06 07:08:09,123] {base_task_runner.py:98} INFO - Subtask: [2031-05-06 07:08:09,122] {hive_hooks.py:235} INFO - b'%s\n'`, literal)
+		return fmt.Sprintf(`[2031-05-06 07:08:09,123] {base_task_runner.py:98} INFO - Subtask: `+
+			`[2031-05-06 07:08:09,122] {hive_hooks.py:235} INFO - b'%s\n'`, literal)
 	}),
 	"Azkaban":        prefixed("06-05-2031 07:08:09 PDT load_orders INFO - "),
 	"Beeline":        prefixed("INFO  : "),
@@ -119,7 +120,8 @@ func checkLosses(t *testing.T, path string) {
 		check(fmt.Sprint("without line ", i+1), before+after)
 		check(fmt.Sprint("after line ", i+1), after)
 		// Only a count of the counters shows that the last one here is not the last of all.
-		if strings.Contains(before, "Counters: ") && strings.Contains(after, "=") || !strings.Contains(lines[i], "=") {
+		isAmongCounters := strings.Contains(before, "Counters: ") && strings.Contains(after, "=")
+		if isAmongCounters || !strings.Contains(lines[i], "=") {
 			check(fmt.Sprint("cut in line ", i+1), before+lines[i][:max(len(lines[i])-2, 0)])
 		}
 	}

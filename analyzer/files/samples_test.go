@@ -117,7 +117,8 @@ func checkAgainstEvents(t *testing.T, j *analyzer.Job, text string) {
 	for _, e := range finished.Event {
 		check("total", e.TotalCounters, j.Counters)
 		// Someone added a reducer to one sample and left its totals alone.
-		if check("map", e.MapCounters, j.Maps.Counters); len(j.Reduces.Tasks) == j.Reduces.Total {
+		check("map", e.MapCounters, j.Maps.Counters)
+		if len(j.Reduces.Tasks) == j.Reduces.Total {
 			check("reduce", e.ReduceCounters, j.Reduces.Counters)
 		}
 	}

@@ -53,7 +53,8 @@ func TestWalkGoesOnPastBadFiles(t *testing.T) {
 	var done []int64
 	var total int64
 	progress := func(bytes, all int64) { done, total = append(done, bytes), all }
-	items := walk(t, WalkOptions{Progress: progress}, filepath.Join(dir, "link"), filepath.Join(dir, "runs.csv"), filepath.Join(dir, "notes.txt"))
+	items := walk(t, WalkOptions{Progress: progress},
+		filepath.Join(dir, "link"), filepath.Join(dir, "runs.csv"), filepath.Join(dir, "notes.txt"))
 
 	want := []string{
 		"a.jhist:0 " + healthyID,
@@ -105,12 +106,21 @@ func TestWalkStops(t *testing.T) {
 	}
 	for _, path := range []string{dir, save(t, t.TempDir(), "runs.csv", table)} {
 		full, visits := errors.New("the store is full"), 0
-		if err := Walk(t.Context(), []string{path}, WalkOptions{}, func(Item) error { visits++; return full }); !errors.Is(err, full) || visits != 1 {
+		fail := func(Item) error {
+			visits++
+			return full
+		}
+		if err := Walk(t.Context(), []string{path}, WalkOptions{}, fail); !errors.Is(err, full) || visits != 1 {
 			t.Errorf("a failing visitor: %v after %d visits", err, visits)
 		}
 		ctx, cancel := context.WithCancel(t.Context())
 		visits = 0
-		if err := Walk(ctx, []string{path}, WalkOptions{}, func(Item) error { visits++; cancel(); return nil }); !errors.Is(err, context.Canceled) || visits != 1 {
+		stop := func(Item) error {
+			visits++
+			cancel()
+			return nil
+		}
+		if err := Walk(ctx, []string{path}, WalkOptions{}, stop); !errors.Is(err, context.Canceled) || visits != 1 {
 			t.Errorf("a cancelled walk: %v after %d visits", err, visits)
 		}
 		cancel()
@@ -119,7 +129,8 @@ func TestWalkStops(t *testing.T) {
 
 func TestWalkTakesTheOrderOfDates(t *testing.T) {
 	path := save(t, t.TempDir(), "runs.csv", "job_id,name,start,duration_seconds\njob_1_0001,a,01/02/2024,1\n")
-	wantError(t, walk(t, WalkOptions{}, path)[0].Err, `line 2: start "01/02/2024" could be day-first or month-first; say which with --dates day-first or --dates month-first`)
+	wantError(t, walk(t, WalkOptions{}, path)[0].Err, `line 2: start "01/02/2024" could be day-first or month-first; `+
+		`say which with --dates day-first or --dates month-first`)
 	var options WalkOptions
 	for flag, month := range map[string]time.Month{"day-first": time.February, "month-first": time.January} {
 		if err := options.Dates.UnmarshalText([]byte(flag)); err != nil {
@@ -137,7 +148,8 @@ func TestWalkReadsWhatWriteCSVWrote(t *testing.T) {
 	jobs := []*analyzer.Job{
 		{
 			ID: analyzer.JobID{Epoch: 1, Number: 1}, Engine: analyzer.MapReduce, Name: `=cmd|"a, b"`, User: "@ana", Queue: "root.etl",
-			State: analyzer.Failed, Start: start, Finish: start.Add(470713 * time.Millisecond), Input: analyzer.Input{Amount: 1<<53 + 1, Unit: analyzer.InputBytes},
+			State: analyzer.Failed, Start: start, Finish: start.Add(470713 * time.Millisecond),
+			Input: analyzer.Input{Amount: 1<<53 + 1, Unit: analyzer.InputBytes},
 		},
 		{ID: analyzer.JobID{Epoch: 1, Number: 2}, Engine: "YARN", Name: "'-x", State: analyzer.Succeeded, Start: start, Finish: start},
 		{ID: analyzer.JobID{Epoch: 1, Number: 3}, Engine: analyzer.MapReduce, Name: "live", State: analyzer.Running, Start: start},

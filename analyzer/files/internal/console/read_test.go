@@ -33,7 +33,8 @@ func cases(t testing.TB) map[string][2]string {
 func describe(jobs []*analyzer.Job) string {
 	var out strings.Builder
 	for _, j := range jobs {
-		fmt.Fprintln(&out, strings.Join(strings.Fields(fmt.Sprintln("job", j.ID, j.Engine, j.Tool, j.Labels.Step, j.User, j.Queue, j.State)), " "))
+		heading := fmt.Sprintln("job", j.ID, j.Engine, j.Tool, j.Labels.Step, j.User, j.Queue, j.State)
+		fmt.Fprintln(&out, strings.Join(strings.Fields(heading), " "))
 		show := func(known bool, values ...any) {
 			if known {
 				fmt.Fprintln(&out, append([]any{" "}, values...)...)
@@ -65,33 +66,67 @@ func TestCases(t *testing.T) {
 }
 
 func TestBareErrors(t *testing.T) {
-	for text, engine := range map[string]analyzer.Engine{
-		"java.lang.OutOfMemoryError: Java heap space":                                                                "",
-		"Container killed on request. Exit code is 143":                                                              "",
-		"Error: GC overhead limit exceeded":                                                                          "",
-		"Permission denied: user=ana, access=WRITE, inode=\"/data\":hdfs:hdfs:drwxr-xr-x":                            "",
-		"com.example.BadRowException: row 7":                                                                         "",
-		"PipeMapRed.waitOutputThreads(): subprocess failed with code 1":                                              analyzer.MapReduce,
-		"MAP capability required is more than the supported max container capability in the cluster.":                analyzer.MapReduce,
-		"FAILED: Execution Error, return code 2 from org.apache.hadoop.hive.ql.exec.mr.MapRedTask":                   analyzer.MapReduce,
-		"FAILED: Execution Error, return code 2 from org.apache.hadoop.hive.ql.exec.tez.TezTask":                     analyzer.Tez,
-		"Container killed by YARN for exceeding memory limits. Consider boosting spark.yarn.executor.memoryOverhead": analyzer.Spark,
+	for _, c := range []struct {
+		text   string
+		engine analyzer.Engine
+		tool   analyzer.Tool
+	}{
+		{text: "java.lang.OutOfMemoryError: Java heap space"},
+		{text: "Container killed on request. Exit code is 143"},
+		{text: "Error: GC overhead limit exceeded"},
+		{text: `Permission denied: user=ana, access=WRITE, inode="/data":hdfs:hdfs:drwxr-xr-x`},
+		{text: "com.example.BadRowException: row 7"},
+		{
+			text:   "PipeMapRed.waitOutputThreads(): subprocess failed with code 1",
+			engine: analyzer.MapReduce,
+			tool:   analyzer.Streaming,
+		},
+		{
+			text:   "MAP capability required is more than the supported max container capability in the cluster.",
+			engine: analyzer.MapReduce,
+		},
+		{
+			text:   "FAILED: Execution Error, return code 2 from org.apache.hadoop.hive.ql.exec.mr.MapRedTask",
+			engine: analyzer.MapReduce,
+			tool:   analyzer.Hive,
+		},
+		{
+			text:   "FAILED: Execution Error, return code 2 from org.apache.hadoop.hive.ql.exec.tez.TezTask",
+			engine: analyzer.Tez,
+			tool:   analyzer.Hive,
+		},
+		{
+			text: "Container killed by YARN for exceeding memory limits. " +
+				"Consider boosting spark.yarn.executor.memoryOverhead",
+			engine: analyzer.Spark,
+		},
 	} {
-		want := []*analyzer.Job{{Engine: engine, State: analyzer.Failed, Failures: []analyzer.FailedAttempt{{Error: text}}}}
-		got := Read(text)
-		if len(got) == 1 {
-			want[0].Tool = got[0].Tool
-		}
-		if diff := cmp.Diff(want, got); diff != "" {
-			t.Errorf("%q:\n%s", text, diff)
+		want := []*analyzer.Job{{
+			Engine:   c.engine,
+			Tool:     c.tool,
+			State:    analyzer.Failed,
+			Failures: []analyzer.FailedAttempt{{Error: c.text}},
+		}}
+		if diff := cmp.Diff(want, Read(c.text)); diff != "" {
+			t.Errorf("%q:\n%s", c.text, diff)
 		}
 	}
 }
 
 func TestCauseInALongLog(t *testing.T) {
-	chatter := strings.Repeat("24/01/02 03:04:05 WARN hdfs.DFSClient: Caught java.lang.InterruptedException\n24/01/02 03:04:05 INFO storage.BlockManager: fine\n", 200)
-	jobs := Read(chatter + "24/01/02 03:04:06 ERROR executor.Executor: Exception in task 0.0\njava.lang.OutOfMemoryError: Java heap space\n\tat org.apache.spark.Sort.run(Sort.scala:1)\n" + chatter)
-	if len(jobs) != 1 || jobs[0].Engine != analyzer.Spark || !strings.Contains(jobs[0].Failures[0].Error, "Java heap space") {
+	const (
+		harmless = "24/01/02 03:04:05 WARN hdfs.DFSClient: Caught java.lang.InterruptedException\n" +
+			"24/01/02 03:04:05 INFO storage.BlockManager: fine\n"
+		cause = "24/01/02 03:04:06 ERROR executor.Executor: Exception in task 0.0\n" +
+			"java.lang.OutOfMemoryError: Java heap space\n" +
+			"\tat org.apache.spark.Sort.run(Sort.scala:1)\n"
+	)
+	chatter := strings.Repeat(harmless, 200)
+	jobs := Read(chatter + cause + chatter)
+	if len(jobs) != 1 || jobs[0].Engine != analyzer.Spark {
+		t.Fatalf("got:\n%s", describe(jobs))
+	}
+	if !strings.Contains(jobs[0].Failures[0].Error, "Java heap space") {
 		t.Errorf("got:\n%s", describe(jobs))
 	}
 }
@@ -116,7 +151,8 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		jobs := Read(text)
 		for _, j := range jobs {
-			if j.Maps.Total < 0 || j.Reduces.Total < 0 || !j.Finish.IsZero() && j.Finish.Before(j.Start) {
+			endsBeforeStart := !j.Finish.IsZero() && j.Finish.Before(j.Start)
+			if j.Maps.Total < 0 || j.Reduces.Total < 0 || endsBeforeStart {
 				t.Fatalf("job = %+v", j)
 			}
 		}

@@ -68,7 +68,8 @@ func TestEachDAGOfAQueryHasItsOwnResult(t *testing.T) {
 	for _, job := range Read(text) {
 		got = append(got, job.State)
 	}
-	if want := []analyzer.State{analyzer.Failed, analyzer.Killed, analyzer.Failed, analyzer.Succeeded}; !slices.Equal(got, want) {
+	want := []analyzer.State{analyzer.Failed, analyzer.Killed, analyzer.Failed, analyzer.Succeeded}
+	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
 }

@@ -4,24 +4,31 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/hjob-project/hjob/analyzer"
 	"github.com/twmb/avro"
+
+	"github.com/hjob-project/hjob/analyzer"
 )
 
 const (
 	jsonHeader = "Avro-Json\n{}\n"
-	submitted  = `{"type":"JOB_SUBMITTED","event":{"a.JobSubmitted":{"jobid":"job_1_0001","jobName":"say \"hi\" \u00e9\\","submitTime":1000,"acls":{"jobName":"x"},"workflowId":{"string":"hive_1"}}}}` + "\n"
-	inited     = `{"type":"JOB_INITED","event":{"a.JobInited":{"jobid":"job_1_0001","launchTime":2000,"totalMaps":2,"totalReduces":0,"uberized":false}}}` + "\n"
-	jobFailed  = `{"type":"JOB_FAILED","event":{"a.JobUnsuccessfulCompletion":{"jobid":"job_1_0001","finishTime":9000,"diagnostics":null}}}` + "\n"
-	beginning  = jsonHeader + submitted + inited
+	submitted  = `{"type":"JOB_SUBMITTED","event":{"a.JobSubmitted":{"jobid":"job_1_0001","jobName":"say \"hi\" \u00e9\\",` +
+		`"submitTime":1000,"acls":{"jobName":"x"},"workflowId":{"string":"hive_1"}}}}` + "\n"
+	inited = `{"type":"JOB_INITED","event":{"a.JobInited":{"jobid":"job_1_0001","launchTime":2000,` +
+		`"totalMaps":2,"totalReduces":0,"uberized":false}}}` + "\n"
+	jobFailed = `{"type":"JOB_FAILED","event":{"a.JobUnsuccessfulCompletion":{"jobid":"job_1_0001",` +
+		`"finishTime":9000,"diagnostics":null}}}` + "\n"
+	beginning = jsonHeader + submitted + inited
 )
 
 func mapEvent(kind string, task, attempt int, fields string) string {
-	return fmt.Sprintf(`{"type":"%s","event":{"a.Event":{"taskid":"task_1_0001_m_%06d","attemptId":"attempt_1_0001_m_%06[2]d_%d",%s}}}`+"\n", kind, task, attempt, fields)
+	const form = `{"type":"%s","event":{"a.Event":{"taskid":"task_1_0001_m_%06d",` +
+		`"attemptId":"attempt_1_0001_m_%06[2]d_%d",%s}}}` + "\n"
+	return fmt.Sprintf(form, kind, task, attempt, fields)
 }
 
 func started(task, attempt int, at int64, host string) string {
@@ -29,13 +36,15 @@ func started(task, attempt int, at int64, host string) string {
 }
 
 func lost(how string, task, attempt int, at int64, message string) string {
-	return mapEvent("MAP_ATTEMPT_"+how, task, attempt, fmt.Sprintf(`"finishTime":%d,"hostname":"UNKNOWN","error":%q,"counters":null`, at, message))
+	fields := fmt.Sprintf(`"finishTime":%d,"hostname":"UNKNOWN","error":%q,"counters":null`, at, message)
+	return mapEvent("MAP_ATTEMPT_"+how, task, attempt, fields)
 }
 
 // succeeded gives a task so many records and as much peak memory, and a counter of its own with one of Hadoop's names.
 func succeeded(task, attempt int, at, amount int64) string {
 	fields := fmt.Sprintf(`"finishTime":%d,"counters":{"name":"COUNTERS","groups":[`+
-		`{"name":"org.apache.hadoop.mapreduce.TaskCounter","counts":[{"name":"MAP_INPUT_RECORDS","value":%d},{"name":"MAP_PHYSICAL_MEMORY_BYTES_MAX","value":%[2]d}]},`+
+		`{"name":"org.apache.hadoop.mapreduce.TaskCounter","counts":[{"name":"MAP_INPUT_RECORDS","value":%d},`+
+		`{"name":"MAP_PHYSICAL_MEMORY_BYTES_MAX","value":%[2]d}]},`+
 		`{"name":"mine","counts":[{"name":"MAP_INPUT_RECORDS","value":-5}]}]}`, at, amount)
 	return mapEvent("MAP_ATTEMPT_FINISHED", task, attempt, fields) + mapEvent("TASK_FINISHED", task, attempt, fields)
 }
@@ -63,14 +72,22 @@ func TestRetriedAndSpeculativeAttempts(t *testing.T) {
 	want := analyzer.Phase{
 		Counted: true, Total: 2, Completed: 2, FailedAttempts: 1, KilledAttempts: 1, Counters: counters,
 		Tasks: []analyzer.Task{
-			{Index: 0, Progress: 1, State: analyzer.Succeeded, Start: 3100, Finish: 4500, Work: &analyzer.Work{Records: 10, Memory: 10}, Attempts: []analyzer.Attempt{
-				{Number: 0, State: analyzer.Killed, Start: 3100, Finish: 4600, Host: "b", Error: "Speculation"},
-				{Number: 1, State: analyzer.Succeeded, Start: 3500, Finish: 4500, Host: "c"},
-			}},
-			{Index: 1, Progress: 1, State: analyzer.Succeeded, Start: 3000, Finish: 7000, Work: &analyzer.Work{Records: 20, Memory: 20}, Attempts: []analyzer.Attempt{
-				{Number: 0, State: analyzer.Failed, Start: 3000, Finish: 5000, Host: "a", Error: "Too many fetch failures"},
-				{Number: 1000, State: analyzer.Succeeded, Start: 6000, Finish: 7000, Host: "b"},
-			}},
+			{
+				Index: 0, Progress: 1, State: analyzer.Succeeded, Start: 3100, Finish: 4500,
+				Work: &analyzer.Work{Records: 10, Memory: 10},
+				Attempts: []analyzer.Attempt{
+					{Number: 0, State: analyzer.Killed, Start: 3100, Finish: 4600, Host: "b", Error: "Speculation"},
+					{Number: 1, State: analyzer.Succeeded, Start: 3500, Finish: 4500, Host: "c"},
+				},
+			},
+			{
+				Index: 1, Progress: 1, State: analyzer.Succeeded, Start: 3000, Finish: 7000,
+				Work: &analyzer.Work{Records: 20, Memory: 20},
+				Attempts: []analyzer.Attempt{
+					{Number: 0, State: analyzer.Failed, Start: 3000, Finish: 5000, Host: "a", Error: "Too many fetch failures"},
+					{Number: 1000, State: analyzer.Succeeded, Start: 6000, Finish: 7000, Host: "b"},
+				},
+			},
 		},
 	}
 	if diff := cmp.Diff(want, j.Maps); diff != "" {
@@ -82,7 +99,8 @@ func TestRetriedAndSpeculativeAttempts(t *testing.T) {
 }
 
 func TestLostMapIsTakenBack(t *testing.T) {
-	j := mustRead(t, beginning+started(0, 0, 3000, "a")+succeeded(0, 0, 4000, 900)+lost("KILLED", 0, 0, 5000, "unusable node")+jobFailed)
+	lostMap := started(0, 0, 3000, "a") + succeeded(0, 0, 4000, 900) + lost("KILLED", 0, 0, 5000, "unusable node")
+	j := mustRead(t, beginning+lostMap+jobFailed)
 	if j.Counters != nil || j.Maps.Completed != 0 || j.Maps.Tasks[0].State != analyzer.Killed {
 		t.Errorf("counters %v, maps %+v", j.Counters, j.Maps)
 	}
@@ -90,7 +108,8 @@ func TestLostMapIsTakenBack(t *testing.T) {
 
 func TestErrorOfAnAttemptThatNeverStarted(t *testing.T) {
 	j := mustRead(t, beginning+lost("FAILED", 0, 0, 0, "launch failed")+jobFailed)
-	if want := []analyzer.FailedAttempt{{ID: "attempt_1_0001_m_000000_0", Error: "launch failed"}}; !cmp.Equal(want, j.Failures) {
+	want := []analyzer.FailedAttempt{{ID: "attempt_1_0001_m_000000_0", Error: "launch failed"}}
+	if !cmp.Equal(want, j.Failures) {
 		t.Errorf("failures = %+v", j.Failures)
 	}
 }
@@ -126,7 +145,8 @@ func TestDamagedLineLosesOnlyItself(t *testing.T) {
 		if len(got.Gaps) != 1 || !strings.Contains(got.Gaps[0], "damaged") {
 			t.Fatalf("after %q: gaps %q", line[:cut], got.Gaps)
 		}
-		if got.Gaps = nil; !cmp.Equal(want, got) {
+		got.Gaps = nil
+		if !cmp.Equal(want, got) {
 			t.Fatalf("after %q:\n%s", line[:cut], cmp.Diff(want, got))
 		}
 	}
@@ -138,7 +158,8 @@ func TestFileCutAnywhere(t *testing.T) {
 		if err != nil || complete || j.State != "" || len(j.Gaps) != 1 || !strings.Contains(j.Gaps[0], "ends before") {
 			t.Fatalf("cut at %d: %+v, %v", cut, j, err)
 		}
-		if records := j.Counters["MAP_INPUT_RECORDS"]; !map[int64]bool{0: true, 900: true, 910: true, 10: true, 30: true}[records] {
+		records := j.Counters["MAP_INPUT_RECORDS"]
+		if !slices.Contains([]int64{0, 900, 910, 10, 30}, records) {
 			t.Fatalf("cut at %d: %d records, which no set of whole events gives", cut, records)
 		}
 	}
@@ -156,7 +177,8 @@ func TestErrorsAreBounded(t *testing.T) {
 		kept += len(a.Error)
 	}
 	if len(read) != attempts || kept > 2*errorBytes || read[0].Error != long || read[attempts-1].Error != long {
-		t.Errorf("%d attempts keep %d bytes, %d of the first and %d of the last", len(read), kept, len(read[0].Error), len(read[len(read)-1].Error))
+		t.Errorf("%d attempts keep %d bytes, %d of the first and %d of the last",
+			len(read), kept, len(read[0].Error), len(read[len(read)-1].Error))
 	}
 }
 
@@ -165,22 +187,28 @@ const oddSchema = `{"type":"record","name":"Event","fields":[` +
 	`{"name":"type","type":{"type":"enum","name":"T","symbols":["NEW_KIND","JOB_FINISHED","JOB_SUBMITTED"]}},` +
 	`{"name":"event","type":{"type":"record","name":"Any","fields":[` +
 	`{"name":"f","type":"float"},{"name":"d","type":"double"},{"name":"b","type":"bytes"},{"name":"n","type":"null"},` +
-	`{"name":"x","type":{"type":"fixed","name":"X","size":2}},{"name":"m","type":{"type":"map","values":{"type":"array","items":"boolean"}}},` +
-	`{"name":"totalCounters","type":{"type":"record","name":"C","fields":[{"name":"groups","type":{"type":"array","items":{"type":"record","name":"G","fields":[` +
-	`{"name":"counts","type":{"type":"array","items":{"type":"record","name":"N","fields":[{"name":"value","type":"long"},{"name":"name","type":"string"}]}}},` +
+	`{"name":"x","type":{"type":"fixed","name":"X","size":2}},` +
+	`{"name":"m","type":{"type":"map","values":{"type":"array","items":"boolean"}}},` +
+	`{"name":"totalCounters","type":{"type":"record","name":"C","fields":[` +
+	`{"name":"groups","type":{"type":"array","items":{"type":"record","name":"G","fields":[` +
+	`{"name":"counts","type":{"type":"array","items":{"type":"record","name":"N","fields":[` +
+	`{"name":"value","type":"long"},{"name":"name","type":"string"}]}}},` +
 	`{"name":"name","type":"string"}]}}}]}},` +
-	`{"name":"mapCounters","type":"C"},{"name":"finishTime","type":"long"},{"name":"jobName","type":["string","null"]},{"name":"jobid","type":"string"}]}}]}`
+	`{"name":"mapCounters","type":"C"},{"name":"finishTime","type":"long"},` +
+	`{"name":"jobName","type":["string","null"]},{"name":"jobid","type":"string"}]}}]}`
 
 func binaryEvents(t testing.TB) []byte {
 	type record = map[string]any
 	counters := func(value int64) record {
-		return record{"groups": []any{record{"name": "hjob", "counts": []any{record{"name": "HJOB_MAP_SAMPLES", "value": value}}}}}
+		counts := []any{record{"name": "HJOB_MAP_SAMPLES", "value": value}}
+		return record{"groups": []any{record{"name": "hjob", "counts": counts}}}
 	}
 	var events []byte
 	for _, kind := range []string{"JOB_SUBMITTED", "NEW_KIND", "JOB_FINISHED"} {
 		data, err := avro.MustParse(oddSchema).Encode(record{"type": kind, "event": record{
 			"f": float32(1), "d": 2.0, "b": []byte("\n"), "n": nil, "x": [2]byte{1, 2}, "m": record{"k": []bool{true}},
-			"totalCounters": counters(1 << 40), "mapCounters": counters(7), "finishTime": int64(9000), "jobName": "odd", "jobid": "job_1_0001",
+			"totalCounters": counters(1 << 40), "mapCounters": counters(7),
+			"finishTime": int64(9000), "jobName": "odd", "jobid": "job_1_0001",
 		}})
 		if err != nil {
 			t.Fatal(err)
@@ -195,11 +223,13 @@ const binaryHeader = "Avro-Binary\n" + oddSchema + "\n"
 func TestBinaryIsDecodedByItsOwnSchema(t *testing.T) {
 	events := string(binaryEvents(t))
 	j := mustRead(t, binaryHeader+events)
-	if j.Name != "odd" || j.State != analyzer.Succeeded || j.Finish.UnixMilli() != 9000 || j.Gaps != nil || !cmp.Equal(j.Counters, analyzer.Counters{"HJOB_MAP_SAMPLES": 1 << 40}) {
+	endedWell := j.State == analyzer.Succeeded && j.Finish.UnixMilli() == 9000 && j.Gaps == nil
+	if j.Name != "odd" || !endedWell || !cmp.Equal(j.Counters, analyzer.Counters{"HJOB_MAP_SAMPLES": 1 << 40}) {
 		t.Errorf("job = %+v", j)
 	}
 	first := len(events) / 3
-	if j := mustRead(t, binaryHeader+events[:first]+"\x7e"+events[first:]); j.Name != "odd" || j.State != "" || !strings.Contains(j.Gaps[0], "damaged") {
+	j = mustRead(t, binaryHeader+events[:first]+"\x7e"+events[first:])
+	if j.Name != "odd" || j.State != "" || !strings.Contains(j.Gaps[0], "damaged") {
 		t.Errorf("after damage, job = %+v", j)
 	}
 }
@@ -221,7 +251,8 @@ func checkFuzzed(t *testing.T, text string) {
 	if err != nil {
 		return
 	}
-	if j.ID.IsZero() || complete != j.State.Ended() || !complete && j.Gaps == nil {
+	hidesCut := !complete && j.Gaps == nil
+	if j.ID.IsZero() || complete != j.State.Ended() || hidesCut {
 		t.Fatalf("complete = %v for %+v", complete, j)
 	}
 	j.Digest(nil)
