@@ -13,7 +13,8 @@ type jobState string
 const stateFinished jobState = "finished"
 
 var jobStates = []string{
-	"failed", "killed", "succeeded", string(stateFinished), "running", "waiting", string(healthStalled), string(healthSlow),
+	"failed", "killed", "succeeded", string(stateFinished), "running", "waiting",
+	string(healthStalled), string(healthSlow),
 }
 
 var stateFlag = Flag{Name: "state", Value: "STATE", Help: "only these: " + strings.Join(jobStates, ", ")}

@@ -2,6 +2,7 @@ package commands
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"net/http"
 	"os"
 	"reflect"
@@ -13,6 +14,7 @@ import (
 	"github.com/hjob-project/hjob/analyzer/alert"
 	"github.com/hjob-project/hjob/analyzer/units"
 	"github.com/hjob-project/hjob/analyzer/yarn/replay"
+	"github.com/hjob-project/hjob/commands/internal/intent"
 	"github.com/hjob-project/hjob/store"
 )
 
@@ -169,6 +171,24 @@ func TestNoQuestionChangesAnything(t *testing.T) {
 	for typed := range strings.Lines(string(questions)) {
 		if !strings.HasPrefix(typed, "=") && !strings.HasPrefix(typed, "# ") {
 			want(t, converse(t, env, ana, "", typed), "!That is a bug", "!is not a command", "!cannot tell what")
+		}
+	}
+	wantNoChange(t, env)
+}
+
+func TestNoJumbleOfWordsChangesAnythingOrPanics(t *testing.T) {
+	pool := strings.Fields(`mute unmute subscribe claim don't stop tell me if why is it my last job jobs of for by 7 2h
+		4 daily_orders billing daily orders * "" ' ? queue:etl etl bo's yesterday week ago compare with logs help top
+		job_1700000000000_0002 executors 20 half an hour until --share @UBO report rules the`)
+	random := rand.New(rand.NewPCG(1, 2))
+	env := shop(t)
+	for range 1000 {
+		var typed []string
+		for range 1 + random.IntN(7) {
+			typed = append(typed, pool[random.IntN(len(pool))])
+		}
+		if !intent.Changes(typed[0]) {
+			want(t, converse(t, env, ana, "", strings.Join(typed, " "))+fmt.Sprint(typed), "!That is a bug")
 		}
 	}
 	wantNoChange(t, env)

@@ -172,10 +172,10 @@ var aboutAJob = []cue{
 		"what time should",
 		"reschedule",
 	)},
-	{verb: "usage", phrases: anyOf("cost|costs|costing", "^ usage", "JOB usage")},
 	{verb: "diagnose", flag: "details", phrases: anyOf(
 		"details|detail|detailed|counters|timeline",
 		"how much .. "+resources,
+		"usage|cost|costs|costing", // the verb of that name takes no job
 		"tell me more",
 		"more info|information",
 	)},
@@ -291,6 +291,7 @@ var (
 		"than|with|to|vs|against|since .. last time|run|one",
 		"last FIGURE .. runs",
 	)
+	saysWaste      = anyOf("waste|wastes|wasted|wasting|wasteful|overallocated|overprovisioned")
 	saysDefinition = anyOf("mean|means|meaning|rule|rules|indicator|flag|flags|define|definition|threshold|counts|decide")
 	asksWhatItIs   = anyOf("^ what is|are", "^ whats|explain", "tell me about")
 )
@@ -321,6 +322,6 @@ var (
 		{"user", anyOf("who|whos|USER", "by|per|which|each|top user|owner|person", "users|spenders")},
 		{"queue", anyOf("by|per|which|each queue|queues")},
 		{"category", anyOf("by|per|which|each category|team")},
-		{"name", anyOf("JOB|job|jobs", "by|per name")},
+		{"name", anyOf("job|jobs", "by|per name")},
 	}
 )

@@ -104,7 +104,7 @@ func (s *sentence) pickCue() (picked cue, needsJob bool) {
 	case s.hasJob() && !isOfJob:
 		return cue{verb: "diagnose"}, true
 	case s.hasJob(), meansThreadsJob:
-		return ofJob, ofJob.verb != "usage"
+		return ofJob, true
 	case ofSite.verb == "jobs" && asksOfPastHealth:
 		return cue{verb: "alerts"}, false
 	case isOfSite:
@@ -145,6 +145,9 @@ func (s *sentence) helpTopic(verb string) string {
 	return ""
 }
 
+// wasteRankings are the values of usage's --by that put the most wasteful first, and not the largest.
+var wasteRankings = map[string]string{"name": "job", "user": "owner"}
+
 func (s *sentence) fillQuestion(in *Intent) {
 	flags := in.Flags
 	switch in.Verb {
@@ -175,10 +178,12 @@ func (s *sentence) fillQuestion(in *Intent) {
 		flags["limit"] = s.count
 	case "usage":
 		flags["by"] = s.chosen(groupings)
+		if ranking, hasOne := wasteRankings[flags["by"]]; hasOne && s.says(saysWaste) {
+			flags["by"] = ranking
+		}
 		flags["queue"] = s.queue
 		flags["since"] = s.span.Since
 		flags["limit"] = s.count
-		in.Jobs = nil
 	case "report":
 		flags["queue"] = s.queue
 		flags["since"] = s.span.Since
