@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/hjob-project/hjob/analyzer"
-	"github.com/hjob-project/hjob/analyzer/files"
 	"github.com/hjob-project/hjob/commands/internal/intent"
 	"github.com/hjob-project/hjob/commands/internal/syntax"
 	"github.com/hjob-project/hjob/store"
@@ -14,26 +13,6 @@ import (
 
 // These decide whether what was typed is a command, a question in free words, or pasted text.
 // A command that works as it stands is never read in another way.
-
-// askVerb takes a text that starts with no verb.
-func askVerb() Verb {
-	verb := Verb{Name: "ask", Usage: "WORDS", hidden: true, run: ask}
-	reached := []Verb{
-		diagnoseVerb(), logsVerb(), jobsVerb(), topVerb(), usageVerb(), subscribeVerb(), muteVerb(), claimVerb(),
-	}
-	for _, each := range reached {
-		for _, flag := range each.Flags {
-			if !verb.hasFlag(flag.Name) {
-				verb.Flags = append(verb.Flags, flag)
-			}
-		}
-	}
-	return verb
-}
-
-func (v Verb) hasFlag(name string) bool {
-	return slices.ContainsFunc(v.Flags, func(flag Flag) bool { return flag.Name == name })
-}
 
 // errUnread means that the words say no more than the command that they start with, if they start with one.
 const errUnread = UsageError("hjob cannot tell what that asks for. hjob help lists the commands")
@@ -118,64 +97,7 @@ func isVerb(name string) bool {
 	return err == nil
 }
 
-// isPasted tells a job's output or a scheduler's notice from a question.
-func (c *call) isPasted() bool {
-	const mostLinesInQuestion = 3
-	if c.Typed == "" {
-		return strings.Contains(c.Text, "\n")
-	}
-	size := len(strings.Fields(c.Text))
-	if size > intent.MostWords || strings.Count(c.Text, "\n") >= mostLinesInQuestion {
-		return true
-	}
-	if size <= 1 {
-		return false
-	}
-	isOutput := tellsOfARun(c.Text)
-	if !intent.LooksLikeQuestion(c.Text) {
-		isLineOfLog := syntax.IsPaste(c.Text) && namesRun(c.Text)
-		return isOutput || isLineOfLog || intent.LooksLikeNotice(c.Text)
-	}
-	if !isOutput || c.startsWithVerb() {
-		return isOutput
-	}
-	// A question that quotes an error is about the error, unless it names its job.
-	in, _ := c.read()
-	return !slices.ContainsFunc(in.Jobs, func(job intent.Subject) bool { return job.How == intent.ByName })
-}
-
-// tellsOfARun reports whether a text has something to diagnose in it, beyond an id.
-func tellsOfARun(text string) bool {
-	jobs, _ := files.ReadText(text)
-	return slices.ContainsFunc(jobs, func(job *analyzer.Job) bool { return !isOnlyNamed(job) })
-}
-
 func (c *call) startsWithVerb() bool { return syntax.FirstWord(c.Typed) == c.Verb }
-
-// diagnosePasted looks for a job's name in text that has no id.
-func (c *call) diagnosePasted() (Result, error) {
-	asItIs := func() (Result, error) { return c.carryOut(diagnoseVerb()) }
-	isOutput := func() bool { return tellsOfARun(c.Text) }
-	isFromShortcut := c.Typed == ""
-	if namesRun(c.Text) || (c.startsWithVerb() && isOutput()) {
-		return asItIs()
-	}
-	var notice intent.Notice
-	err := c.withSite(c.finder.LiveJobs(c.ctx), func(site intent.Site) {
-		notice = intent.ReadNotice(c.Text, site.Names)
-	})
-	// An error's own words can be a job's name by chance. A scheduler's quote of it says less than the job does.
-	isSchedulers := notice.Labelled && (isFromShortcut || intent.LooksLikeNotice(c.Text))
-	if err != nil || notice.Job.How == 0 || (!isSchedulers && isOutput()) {
-		return asItIs()
-	}
-	return c.follow(intent.Intent{
-		Verb:     "diagnose",
-		NeedsJob: true,
-		Jobs:     []intent.Subject{notice.Job},
-		Failure:  notice.Failure,
-	})
-}
 
 // withSite hands over what words may refer to. Live jobs come from the caller, since not all can wait for a cluster.
 func (c *call) withSite(live []*analyzer.Job, use func(intent.Site)) error {
@@ -234,9 +156,10 @@ func (c *call) improvesOnCommand(in intent.Intent) bool {
 		// "top extra" is a mistake, and "top jobs in etl right now" is not.
 		const fewWords = 3
 		isMistake := len(in.Unread) > 0 && len(c.Args) <= fewWords
-		// To these verbs any word is a name, so one that hjob has no other use for stays one.
-		isAName := takesSelector(c.Verb) && len(c.Args) == 1 && in.Verb == c.Verb && len(in.Flags) == 0 &&
-			!intent.IsFiller(c.Args[0])
+		// Where a name belongs, a word that hjob has no other use for stays one.
+		wantsName := takesSelector(c.Verb) || (in.NeedsJob && c.Thread == "")
+		addsNothing := in.Verb == c.Verb && len(in.Flags) == 0
+		isAName := wantsName && addsNothing && len(c.Args) == 1 && !intent.IsFiller(c.Args[0])
 		verb, _ := verbNamed(c.Verb)
 		return !isMistake && !isAName && !verb.TerminalOnly && (in.Verb != "" || !syntax.IsPaste(c.Text))
 	}
@@ -247,48 +170,4 @@ func (c *call) improvesOnCommand(in intent.Intent) bool {
 	isMisspelt := job.How == intent.BySlip || job.How == intent.ByLikeness
 	isScriptsMistake := c.Caller.Terminal && len(c.Args) == 1 && isMisspelt
 	return !addsNothing && !isUnknown && !isScriptsMistake
-}
-
-// ask answers a text that starts with no verb, or in a terminal with one that takes no such arguments.
-func ask(c *call) (Result, error) {
-	first := syntax.FirstWord(c.Typed)
-	verb, notAVerb := verbNamed(first)
-	if notAVerb == nil && !verb.hidden && len(c.Args) > 0 {
-		c.Verb = verb.Name
-		c.Args = c.Args[1:]
-		return c.answer(verb)
-	}
-	if notAVerb == nil {
-		notAVerb = errUnread
-	}
-	var verbs []string
-	for _, verb := range Verbs() {
-		verbs = append(verbs, verb.Name)
-	}
-	isMistyped := false
-	err := c.withSite(nil, func(site intent.Site) { isMistyped = intent.IsMistypedVerb(first, verbs, site.Names) })
-	if isMistyped && c.Caller.Terminal && (err != nil || !c.finder.Knows(c.ctx, first)) {
-		return Result{}, notAVerb
-	}
-	if c.isPasted() {
-		return c.diagnosePasted()
-	}
-	in, err := c.read()
-	if err != nil {
-		return Result{}, err
-	}
-	hasJob := len(in.Jobs) > 0 && in.Jobs[0].How != intent.ByUnknownName && in.Jobs[0].How != intent.ByLikeness
-	isWhole := hasJob || (in.Verb != "" && len(in.Unread) == 0 && (!in.NeedsJob || c.Thread != ""))
-	isOneUnknownWord := len(strings.Fields(c.Typed)) == 1 && c.Caller.Terminal && (len(in.Unread) > 0 || len(in.Jobs) > 0)
-	if !isWhole && (isMistyped || isOneUnknownWord) {
-		return Result{}, notAVerb
-	}
-	result, err := c.follow(in)
-	switch {
-	case !errors.Is(err, errUnread):
-		return result, err
-	case c.Caller.Terminal && len(in.Unread) > 0 && strings.EqualFold(in.Unread[0], first):
-		return Result{}, notAVerb
-	}
-	return c.askWhatIsMeant()
 }

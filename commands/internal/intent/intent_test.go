@@ -197,11 +197,13 @@ func TestJudgeName(t *testing.T) {
 			"select * from x*", "report", "load_2026-01-01", "my-job", "my new job", "top 10 sellers",
 			"7 day retention", "not yet seen", "a future job",
 		},
-		Resembles: {"billing", "daily", "daily orders", "daily_orders?", "orders xyzzy", "42", "2x", "billing_* xyzzy"},
+		Resembles: {"billing", "daily", "daily orders", "daily_orders?", "orders xyzzy", "42", "2x",
+			"brand_new xyzzy", "billing_* xyzzy"},
 		StrayWords: {
 			"2h", "90 mins", "for", "it", "everything", "to daily_orders", "daily_orders please", "brand_new thanks",
 			"me to brand_new", "brand_new when it breaks", "brand_new alerts", "brand_new.", "queue etl", "user bo",
 			"queue:etl xyzzy", "job_1_2 xyzzy", "brand_new tomorrow", "forever", "last", "my jobs",
+			"bo's stuff", "spark jobs", "brand_new failures",
 		},
 	} {
 		for _, name := range names {

@@ -108,7 +108,7 @@ func (n *Names) Fitting(glob string) []string {
 // holding returns the names that have all of some words in them. Those in which each is a whole part come first, and
 // rule out the others: "orders" is more of daily_orders than of borders.
 func (n *Names) holding(keys ...string) []string {
-	if len(strings.Join(keys, "")) < shortestPart {
+	if len(strings.Join(keys, "")) < shortestPart || slices.Contains(keys, "") {
 		return nil
 	}
 	for _, holds := range []func(name, string) bool{name.hasPart, name.hasLetters} {

@@ -19,7 +19,7 @@ var vocabulary = setOf(fillers, joiners, ordinaryWords, timeWords)
 var cueWords []string
 
 func anyOf(written ...string) phrases {
-	isWord := regexpForWords.MatchString
+	isWord := plainWord.MatchString
 	for _, w := range strings.FieldsFunc(strings.Join(written, " "), func(r rune) bool { return r == ' ' || r == '|' }) {
 		if isWord(w) {
 			vocabulary[w] = true
@@ -29,7 +29,7 @@ func anyOf(written ...string) phrases {
 	return phrases{pattern: sync.OnceValue(func() *regexp.Regexp { return compile(written) })}
 }
 
-var regexpForWords = regexp.MustCompile(`^[a-z]+$`)
+var plainWord = regexp.MustCompile(`^[a-z]+$`)
 
 func compile(written []string) *regexp.Regexp {
 	var patterns []string

@@ -74,7 +74,8 @@ func newSentence(text string, site Site) *sentence {
 			w := newWord(each)
 			w.quoted = quote != ""
 			isStrayPossessive := each == "'s"
-			if (w.key != "" || w.text == "*") && !isStrayPossessive {
+			isEveryJob := w.text == "*" && len(s.words) <= 1 // alone or after a verb, and elsewhere a bullet
+			if (w.key != "" || isEveryJob) && !isStrayPossessive {
 				s.words = append(s.words, w)
 			}
 		}

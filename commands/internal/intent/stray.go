@@ -38,6 +38,8 @@ func JudgeName(text string, site Site) Doubt {
 	}
 	typed := s.typed(0, size)
 	isPart := !strings.ContainsAny(typed, "*?") && len(s.Names.holding(s.keys(0, size)...)) > 0
+	// Someone who joins words with underscores has no need of spaces, so what follows is likely no part of the name.
+	hasMore := size > 1 && strings.Contains(s.words[0].text, "_")
 	isFigure := figure.MatchString(typed)
 	s.takeIDs()
 	s.takeWholeNames()
@@ -55,7 +57,7 @@ func JudgeName(text string, site Site) Doubt {
 	switch {
 	case holdsTime, holdsOther && size > 1:
 		return StrayWords
-	case isPart, isFigure, holdsKnownName:
+	case isPart, isFigure, hasMore, holdsKnownName:
 		return Resembles
 	}
 	return NoDoubt
@@ -63,12 +65,13 @@ func JudgeName(text string, site Site) Doubt {
 
 func (s *sentence) hasStrayWords() bool {
 	const (
-		strayAtAnEnd = joiners + " alert alerts notifications all forever indefinitely permanently"
-		strayAlone   = "job jobs last latest failures everyone yes no not"
+		strayAtAnEnd = joiners + " alert alerts notifications jobs failures all forever indefinitely permanently"
+		strayAlone   = "job last latest everyone yes no not"
 	)
 	last := len(s.words) - 1
 	isUser := s.isAt(0, "user") && s.IsUser(s.words[last].text)
-	isPlace := last == 1 && (s.has("queue") || isUser)
+	isOwners := s.words[0].possessive && s.IsUser(s.words[0].text)
+	isPlace := isOwners || (last == 1 && (s.has("queue") || isUser))
 	for i, w := range s.words {
 		isAtAnEnd := (i == 0 || i == last) && s.isAt(i, strayAtAnEnd)
 		isAlone := last == 0 && s.isAt(i, strayAlone)

@@ -1,0 +1,68 @@
+package commands
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hjob-project/hjob/analyzer"
+	"github.com/hjob-project/hjob/analyzer/files"
+	"github.com/hjob-project/hjob/commands/internal/intent"
+	"github.com/hjob-project/hjob/commands/internal/syntax"
+)
+
+// isPasted tells a job's output or a scheduler's notice from a question.
+func (c *call) isPasted() bool {
+	const mostLinesInQuestion = 3
+	if c.Typed == "" {
+		return strings.Contains(c.Text, "\n")
+	}
+	size := len(strings.Fields(c.Text))
+	if size > intent.MostWords || strings.Count(c.Text, "\n") >= mostLinesInQuestion {
+		return true
+	}
+	if size <= 1 {
+		return false
+	}
+	isOutput := tellsOfARun(c.Text)
+	if !intent.LooksLikeQuestion(c.Text) {
+		isLineOfLog := syntax.IsPaste(c.Text) && namesRun(c.Text)
+		return isOutput || isLineOfLog || intent.LooksLikeNotice(c.Text)
+	}
+	if !isOutput || c.startsWithVerb() {
+		return isOutput
+	}
+	// A question that quotes an error is about the error, unless it names its job.
+	in, _ := c.read()
+	return !slices.ContainsFunc(in.Jobs, func(job intent.Subject) bool { return job.How == intent.ByName })
+}
+
+// tellsOfARun reports whether a text has something to diagnose in it, beyond an id.
+func tellsOfARun(text string) bool {
+	jobs, _ := files.ReadText(text)
+	return slices.ContainsFunc(jobs, func(job *analyzer.Job) bool { return !isOnlyNamed(job) })
+}
+
+// diagnosePasted looks for a job's name in text that has no id.
+func (c *call) diagnosePasted() (Result, error) {
+	asItIs := func() (Result, error) { return c.carryOut(diagnoseVerb()) }
+	isOutput := func() bool { return tellsOfARun(c.Text) }
+	isFromShortcut := c.Typed == ""
+	if namesRun(c.Text) || (c.startsWithVerb() && isOutput()) {
+		return asItIs()
+	}
+	var notice intent.Notice
+	err := c.withSite(c.finder.LiveJobs(c.ctx), func(site intent.Site) {
+		notice = intent.ReadNotice(c.Text, site.Names)
+	})
+	// An error's own words can be a job's name by chance. A scheduler's quote of it says less than the job does.
+	isSchedulers := notice.Labelled && (isFromShortcut || intent.LooksLikeNotice(c.Text))
+	if err != nil || notice.Job.How == 0 || (!isSchedulers && isOutput()) {
+		return asItIs()
+	}
+	return c.follow(intent.Intent{
+		Verb:     "diagnose",
+		NeedsJob: true,
+		Jobs:     []intent.Subject{notice.Job},
+		Failure:  notice.Failure,
+	})
+}
