@@ -34,6 +34,17 @@ func passBefore(t time.Time) time.Time {
 	return t.Add(-replayOffset - 1).Truncate(replayInterval).Add(replayOffset)
 }
 
+// thinned bounds the work for a pipeline of hundreds of runs a day. A risk that comes and goes between two of the
+// times that are left is not seen.
+func thinned(changes []time.Time) []time.Time {
+	const most = 100
+	var kept []time.Time
+	for chunk := range slices.Chunk(changes, len(changes)/most+1) {
+		kept = append(kept, chunk[len(chunk)-1])
+	}
+	return kept
+}
+
 // replayTurn asks only at the last pass before anything changes. If that has news, it finds the first pass that had.
 func (d *Decider) replayTurn(turn Turn, plan *deadline.Turn, known deadline.Horizon) []Alert {
 	var ledger Notebook
@@ -45,7 +56,7 @@ func (d *Decider) replayTurn(turn Turn, plan *deadline.Turn, known deadline.Hori
 		return d.Late(turn, outlook, &ledger, pass)
 	}
 	lastPass := passBefore(known.Ends).Add(replayInterval)
-	changes := append(plan.Changes(), turn.Due, turn.Due.Add(replayInterval))
+	changes := append(thinned(plan.Changes()), turn.Due, turn.Due.Add(replayInterval))
 	if known.Starts.Before(turn.Due) {
 		changes = append(changes, known.Starts)
 	}

@@ -13,7 +13,7 @@ import (
 const (
 	// warningChance is how likely a miss must be for a deadline to be at risk. A lower one warns sooner, and more
 	// often for nothing.
-	warningChance = 0.87
+	warningChance = 0.9
 	evens         = 0.5
 	// grace is how long past its usual time a step may be submitted, or may wait to start, without being held up.
 	grace = 5 * time.Minute
@@ -93,7 +93,7 @@ func (f forecaster) isRisky(next *forecast) bool {
 	case next.held:
 		return next.likely > left
 	case f.isLastLook:
-		return next.likely-next.margin/2 > left // there is no later chance to warn
+		return next.likely-next.margin*3/4 > left // there is no later chance to warn
 	}
 	return next.likely-next.margin > left
 }

@@ -32,7 +32,7 @@ func TestWhenADeadlineIsWarnedOfAndHowItEnds(t *testing.T) {
 	for _, c := range []struct{ name, by, usual, last, want string }{
 		{"a usual day", "07:00", nightly, nightly, "met 05:00"},
 		{"slower, and in time", "07:00", nightly, "a 03:00 2h20m", "met 05:20"},
-		{"far slower", "07:00", nightly, "a 03:00 6h", "06:35 a slow; ended late 09:00"},
+		{"far slower", "07:00", nightly, "a 03:00 6h", "06:40 a slow; ended late 09:00"},
 		{"late, and in time", "07:00", nightly, "a 04:45 2h", "met 06:45"},
 		{"too late", "07:00", nightly, "a 07:30 2h", "05:05 a not started; ended late 09:30"},
 		{"never", "07:00", nightly, "", "05:05 a not started; passed"},
@@ -40,7 +40,7 @@ func TestWhenADeadlineIsWarnedOfAndHowItEnds(t *testing.T) {
 		{"a retry fits", "07:00", nightly, "a 03:00 1h failed, a 04:30 2h", "met 06:30"},
 		{"no retry comes", "07:00", nightly, "a 03:00 1h failed", "05:05 a failed; passed"},
 		{"a rerun after success", "07:00", nightly, nightly + ", a 06:00 2h failed", "met 05:00"},
-		{"by hand the night before", "07:00", nightly, nightly + ", a 22:00 2h|a 03:00 6h", "06:35 a slow; ended late 09:00"},
+		{"by hand the night before", "07:00", nightly, nightly + ", a 22:00 2h|a 03:00 6h", "06:40 a slow; ended late 09:00"},
 		{"never in time", "07:00", "a 03:00 5h", "a 03:00 5h", "03:00 a too long; ended late 08:00"},
 		{"from the night before", "07:00", "a 23:00 6h", "a 23:00 6h|", "met 05:00"},
 		{"missing since then", "07:00", "a 23:00 6h", "|", "01:05 a not started; passed"},
@@ -54,7 +54,7 @@ func TestWhenADeadlineIsWarnedOfAndHowItEnds(t *testing.T) {
 		{"twice a day", "07:00", nightly + ", a 15:00 2h", "a 15:00 2h", "05:05 a not started; ended late 17:00"},
 
 		{"a usual pipeline", "07:00", pipeline, pipeline, "met 05:10"},
-		{"its first step is slow", "07:00", pipeline, "a 01:00 4h, b 05:05 2h, c 07:10 1h", "03:40 a slow; ended late 08:10"},
+		{"its first step is slow", "07:00", pipeline, "a 01:00 4h, b 05:05 2h, c 07:10 1h", "03:45 a slow; ended late 08:10"},
 		{"its first is missing", "07:00", pipeline, "", "02:55 a not started; passed"},
 		{"its second fails", "07:00", pipeline, "a 01:00 1h, b 02:05 1h failed", "04:00 b failed; passed"},
 		{"its last is missing", "07:00", pipeline, "a 01:00 1h, b 02:05 2h", "06:05 c not started; passed"},
@@ -63,7 +63,7 @@ func TestWhenADeadlineIsWarnedOfAndHowItEnds(t *testing.T) {
 		{"side by side", "07:00", "a 03:00 2h, b 03:00 3h", "a 03:00 2h30m, b 03:00 3h", "met 06:00"},
 		{"at set hours", "07:00", "a 01:00 1h, b 03:00 3h", "a 01:00 4h, b 03:00 3h", "met 06:00"},
 
-		{"a script", "07:00", script, "s/x 03:00 3h, s/y 06:01 1h, s/z 07:02 1h", "04:45 s slow; ended late 08:02"},
+		{"a script", "07:00", script, "s/x 03:00 3h, s/y 06:01 1h, s/z 07:02 1h", "04:50 s slow; ended late 08:02"},
 		{"it stops half way", "07:00", script, "s/x 03:00 1h, s/y 04:01 1h", "06:05 s not started; passed"},
 		{"it skips a step", "07:00", script, "s/x 03:00 1h, s/z 04:02 1h", "met 05:02"},
 		{"a query has changed", "07:00", script, "s/x 03:00 1h, s/new 04:01 1h, s/z 05:02 1h", "met 06:02"},
