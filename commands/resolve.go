@@ -114,7 +114,7 @@ func (c *call) resolveJob(in intent.Intent, job intent.Subject) (resolution, err
 	case job.How == intent.ByNumber:
 		return c.resolveNumber(in, job)
 	case job.How == intent.ByRecency:
-		return c.resolveLatest(in)
+		return c.resolveLatest(in, job)
 	case len(named) == 0, job.How == intent.BySelector && takesGlob:
 		return taken(asTyped, ""), nil
 	case job.Typed == "" && (len(named) > 1 || job.How == intent.ByLikeness):

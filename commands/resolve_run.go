@@ -103,17 +103,19 @@ func (c *call) resolveNumber(in intent.Intent, job intent.Subject) (resolution, 
 	return found, nil
 }
 
-func (c *call) resolveLatest(in intent.Intent) (resolution, error) {
+func (c *call) resolveLatest(in intent.Intent, job intent.Subject) (resolution, error) {
 	isOwn, err := ownJobs(c)
 	if err != nil {
 		return resolution{}, err
 	}
 	run, which, err := c.runAskedAbout(in, lookup.Recent{Wanted: isOwn})
 	reason := "This is your " + which + "."
+	lacksFailure := in.Failure && !job.Own && (run == nil || run.State != analyzer.Failed)
 	// Whoever runs hjob in a terminal is often not the Hadoop user of any job.
-	if run == nil && err == nil && c.Caller.Terminal {
+	lacksRun := run == nil && c.Caller.Terminal
+	if err == nil && (lacksFailure || lacksRun) {
 		run, which, err = c.runAskedAbout(in, lookup.Recent{Wanted: anyRun})
-		reason = "hjob knows no run of yours, so this is anyone's " + which + "."
+		reason = "hjob knows no such run of yours, so this is anyone's " + which + "."
 	}
 	switch {
 	case err != nil:

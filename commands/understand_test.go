@@ -123,6 +123,13 @@ func TestFreeWordsReachTheRunThatIsMeant(t *testing.T) {
 	})
 }
 
+func TestTheLastFailureIsAnyonesUnlessItIsCalledMine(t *testing.T) {
+	wantReplies(t, shop(t), admin, "", map[string][]string{
+		"why did the last job fail": {"_0004", "anyone's latest failed run"},
+		"why did my last job fail":  {"no run of yours", "Which job"},
+	})
+}
+
 func TestGuessesShowNothingOfAHiddenCluster(t *testing.T) {
 	env := shop(t)
 	for _, typed := range []string{

@@ -49,6 +49,7 @@ type Subject struct {
 	Typed  string
 	Names  []string // that fit, at most mostNames of them
 	Number int
+	Own    bool // "my last job", and not "the last job"
 }
 
 // Naming is how words name a job.

@@ -17,7 +17,7 @@ func TestReadNotice(t *testing.T) {
 		"Task: report\nState: failed":                                                                 "report",
 		"Oozie workflow fraud-wf (0000012-170613155404423-oozie-oozi-W) KILLED at action [score]":     "fraud-wf/score",
 		"OOZIE - SLA END_MISS (AppName=fraud-wf, JobID=0000012-170613155404423-oozie-oozi-W)":         "fraud-wf/score",
-		"Execution 8812 of flow 'clickstream_sessions' of project orders has failed":                  "clickstream_sessions",
+		"Execution 8812 of flow 'clickstream_sessions' of project orders failed":                      "clickstream_sessions",
 		"Control-M alert: JOBNAME=payroll_d01 APPLICATION=FIN NODEID=h7 Ended not OK":                 "PAYROLL-D01",
 		"Job Nightly Sales Rollup ended NOTOK, order id 0a3f1":                                        "Nightly Sales Rollup",
 		"Cron <etl@edge1> /opt/jobs/billing_import.sh --date 2026-03-03\nexit status 1":               "billing_import",

@@ -242,5 +242,6 @@ func (s *sentence) takeLatest() {
 	if s.hasJob() || isOfOtherThings || isThreadsJob || !s.says(saysLatest) {
 		return
 	}
-	s.words = append(s.words, word{slot: jobSlot, subject: Subject{How: ByRecency, Typed: "last"}})
+	latest := Subject{How: ByRecency, Typed: "last", Own: s.says(saysMine)}
+	s.words = append(s.words, word{slot: jobSlot, subject: latest})
 }
