@@ -24,11 +24,12 @@ func TestReadNotice(t *testing.T) {
 		"Subject: Cron <ana@edge1> hive -f /home/ana/daily_orders.hql >> /var/log/orders.log":         "daily_orders",
 		"daily_orders_20260303 exited with 1":                                                         "daily_orders",
 		"orders is late again":                                                                        "orders",
-		"billing_export and billing_import both failed":                                               "billing_export,billing_import",
 		"Dag: fraud-wf\nTask: notify":                                                                 "?fraud-wf/score",
 		"Here is the report that you asked for":                                                       "",
 		"Task: nonesuch\nHost: orders\nQueue: etl":                                                    "",
 		"Task: secret_merger": "",
+
+		"billing_export and billing_import both failed": "billing_export,billing_import",
 	} {
 		if got := describeJob(ReadNotice(text, names).Job, ""); got != want {
 			t.Errorf("%q: got %q, want %q", text, got, want)
