@@ -141,7 +141,7 @@ func TestHelp(t *testing.T) {
 		commands := []string{
 			"help", "help --json", "help diagnose", "help subscribe", "help import", "history --help",
 			"rules", "rules --json", "rules stalled", "rules map-spill", "rules map-spill --json", "rules map-spil",
-			"manifest", "diagnos", "diagnose --detail", "top now", "jobs --json --csv", "jobs --limit many",
+			"manifest", "diagnos", "diagnose --detail", "top xyz", "jobs --json --csv", "jobs --limit many",
 			"usage --since soon", "job_1700000000000_0001", "diagnose job_1700000000000_0001", "diagnose lost.jhist",
 		}
 		for _, command := range commands {

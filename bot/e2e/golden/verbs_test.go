@@ -172,7 +172,7 @@ func TestSubscriptions(t *testing.T) {
 		s.home(rig.Bo)
 		s.slash(rig.Ana,
 			"subscriptions", "subscribe orders", "subscribe queue:root.default --me --kinds failed,slow",
-			"subscribe order", "subscribe orders --kinds sloow", "mute orders 2d", "mute billing --everyone",
+			"subscribe ordres", "subscribe orders --kinds sloow", "mute orders 2d", "mute billing --everyone",
 			"claim ord*", "claim billing", "subscriptions", "alerts --changes",
 		)
 		s.textAndJSON("subscribe user:bo --channel=CQUEUE", "mute billing 1h --everyone", "subscriptions")

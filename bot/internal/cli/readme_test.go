@@ -49,9 +49,11 @@ func TestTheREADMEsCommandsWork(t *testing.T) {
 		}
 	}
 	rig.Want(t, printed, "Wrote hjob.toml", "orders", `"socket_mode_enabled": true`, "Start with /hjob diagnose")
-	for _, sentence := range strings.Split(matches(`alt="(.*?)"`, readme)[0], ". ") {
-		rig.Want(t, printed, sentence)
+	quotedFromPicture := matches(`“(.*?)”`, matches(`alt="(.*?)"`, readme)[0])
+	if len(quotedFromPicture) == 0 {
+		t.Error("the picture's description quotes no reply")
 	}
+	rig.Want(t, printed, quotedFromPicture...)
 }
 
 // pointAtFakes changes the addresses that init could not know.
