@@ -70,7 +70,11 @@ func quoteErrors(c *call, summary report.Report) error {
 func reportReply(c *call, summary report.Report, since time.Time) reply.Reply {
 	var r reply.Reply
 	runs := units.Plural(summary.Runs, "run")
-	count := fmt.Sprintf("%s%s %s; %s failed.", runs, c.inQueue(), c.clock.Period(since), units.Count(summary.Failed))
+	count := fmt.Sprintf("%s%s %s", runs, c.inQueue(), c.clock.Period(since))
+	if cost := summary.Usage.Cost(summary.Usage.Total.Sum); cost != "" {
+		count += " cost " + cost
+	}
+	count += fmt.Sprintf("; %s failed.", units.Count(summary.Failed))
 	if verdict := summary.Usage.Verdict(); verdict != "" {
 		r.Add(reply.Headline, verdict)
 		r.Add(reply.Text, count)

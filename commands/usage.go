@@ -150,8 +150,17 @@ func basisOf(used report.Usage) string {
 		return "Use is not known: no run has counters. " +
 			"Runs count only as reserved, and those from CSV only by their duration."
 	}
-	basis := fmt.Sprintf("Use is known for %s: sampled by the collector in %d, "+
-		"and estimated from counters in the rest. ", units.Plural(total.Measured, "run"), total.Sampled)
+	how := fmt.Sprintf("sampled by the collector in %d, and estimated from counters in the rest", total.Sampled)
+	switch total.Sampled {
+	case 0:
+		how = "it is estimated from counters"
+	case total.Measured:
+		how = "it was sampled by the collector"
+	}
+	basis := fmt.Sprintf("Use is known for %s: %s. ", units.Plural(total.Measured, "run"), how)
+	if lacking := total.Measured - total.KnownRuns; lacking > 0 {
+		basis += fmt.Sprintf("For %s of them, what the tasks reserved is not known. ", units.Count(lacking))
+	}
 	if used.HasExecutors {
 		basis += "For Spark, used is the time that tasks held cores, and the executors' peak memory. "
 	}

@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/hjob-project/hjob/analyzer/alert"
 	"github.com/hjob-project/hjob/analyzer/files"
+	"github.com/hjob-project/hjob/analyzer/rules"
 	"github.com/hjob-project/hjob/analyzer/units"
 	"github.com/hjob-project/hjob/commands/internal/report"
 	"github.com/hjob-project/hjob/commands/reply"
@@ -86,6 +88,10 @@ func usageRow(c *call, by report.Grouping, group report.Group, data report.Group
 	if data.Fix != nil {
 		fix = *data.Fix
 	}
+	var source rules.Spare
+	if data.Source != nil {
+		source = *data.Source
+	}
 
 	related := text("most_wasteful_job", data.Mostly)
 	if by.IsOfJobs() {
@@ -119,8 +125,9 @@ func usageRow(c *call, by report.Grouping, group report.Group, data report.Group
 	return slices.Concat(hours, money, []sheetCell{
 		figure("waste_change", data.WasteChange),
 		related,
-		text("fix", fix.Action),
+		text("fix", cmp.Or(fix.Action, source.Action)),
 		text("setting", strings.Join(fix.Lines, " ")),
+		text("source", source.Summary),
 	})
 }
 

@@ -22,6 +22,8 @@ type Facts struct {
 	Previous *analyzer.Job
 	// Neighbours are the cluster's live jobs, for a job that may be queued behind one of them.
 	Neighbours []Neighbour
+	// Repeats is how many runs the job stands for. A reservation that is too large adds up over them.
+	Repeats int
 }
 
 // Diagnose applies every rule that is on.

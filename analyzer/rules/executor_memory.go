@@ -50,7 +50,7 @@ func checkOversizedExecutors(in input) []advice {
 	}
 	share := float64(sizing.Granted(in.Job, float64(target))) / float64(sizing.Granted(in.Job, float64(container)))
 	a.gain.containers = scale(pool.Held, 1-share)
-	if share > in.limit("share") || a.gain.containers < in.timeLimit("time") {
+	if share > in.limit("share") || a.gain.containers < in.leastSaving() {
 		return nil
 	}
 	return []advice{a}

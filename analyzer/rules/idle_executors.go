@@ -38,7 +38,7 @@ func checkIdleExecutors(in input) []advice {
 	}
 	slowdown := max(in.replay().Slowdown(enough), 0)
 	freed := pool.Held - in.heldWith(enough, -slowdown)
-	if freed < in.timeLimit("time") {
+	if freed < in.leastSaving() {
 		return nil
 	}
 	cost := "about as long"

@@ -36,7 +36,7 @@ func checkOversizedContainers(in input, stage analyzer.Stage) []advice {
 		held += in.Job.StageTaskTime(alike)
 	}
 	freed := scale(held, 1-share)
-	if share > in.limit("share") || freed < in.timeLimit("time") {
+	if share > in.limit("share") || freed < in.leastSaving() {
 		return nil
 	}
 

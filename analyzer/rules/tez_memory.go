@@ -165,7 +165,7 @@ func checkOversizedTezContainers(in input) []advice {
 	target := sizing.Granted(in.Job, needed/sizing.HeapShare)
 	share := float64(target) / float64(container)
 	freed := scale(held, 1-share)
-	if peak == 0 || share > in.limit("share") || freed < in.timeLimit("time") {
+	if peak == 0 || share > in.limit("share") || freed < in.leastSaving() {
 		return nil
 	}
 	saved := in.packing(in.Job.Graph, share)

@@ -40,6 +40,8 @@ type wastefulStep struct {
 	sum       Sum
 	latest    analyzer.JobID
 	successes int
+
+	latestCutShort analyzer.JobID
 }
 
 func (r Reporter) newLedger(tx *store.Tx, scope Scope, by Grouping) *ledger {
@@ -101,6 +103,8 @@ func (a *account) add(r run) {
 	if r.State == analyzer.Succeeded {
 		a.steps[key].latest = r.ID
 		a.steps[key].successes++
+	} else {
+		a.steps[key].latestCutShort = r.ID
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hjob-project/hjob/analyzer/alert"
 	"github.com/hjob-project/hjob/analyzer/explain"
+	"github.com/hjob-project/hjob/analyzer/rules"
 	"github.com/hjob-project/hjob/commands/internal/words"
 	"github.com/hjob-project/hjob/store"
 )
@@ -46,17 +47,9 @@ type Group struct {
 	// Mostly is its job that wasted most, and Fix is what would free some of that. Either may be missing.
 	Mostly string
 	Fix    *Fix
-	noFix  noFix
+	// Source is where that job's waste lies, if no fix frees much of it.
+	Source *rules.Spare
 }
-
-// noFix is why a group's job has no fix.
-type noFix int
-
-const (
-	notSought noFix = iota
-	noneFound
-	mended
-)
 
 // Breakdown says which groups are wanted.
 type Breakdown struct {

@@ -2,6 +2,7 @@ package report
 
 import (
 	"github.com/hjob-project/hjob/analyzer/alert"
+	"github.com/hjob-project/hjob/analyzer/rules"
 	"github.com/hjob-project/hjob/commands/internal/jsonform"
 )
 
@@ -26,6 +27,7 @@ type GroupData struct {
 	Owners      []alert.Recipient `json:"owners,omitempty"`
 	Mostly      string            `json:"most_wasteful_job,omitempty"`
 	Fix         *Fix              `json:"fix,omitempty"`
+	Source      *rules.Spare      `json:"source,omitempty"`
 }
 
 // WeekData is a Week as JSON.
@@ -84,6 +86,7 @@ func (u Usage) groupData(by Grouping, g Group) GroupData {
 		Figures:     u.figures(g.Sum),
 		WasteChange: ifKnown(g.change(u.costs)),
 		Fix:         g.Fix,
+		Source:      g.Source,
 	}
 	if g.Before != nil {
 		data.Before = new(u.figures(*g.Before))

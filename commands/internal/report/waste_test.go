@@ -157,7 +157,7 @@ func TestAChangeNeedsAWholePeriodBeforeThatWasMeasuredAlike(t *testing.T) {
 		{"none", lean, nil, daysAgo(7), "no run of the week before is stored"},
 		{"from CSV", fromCSV("orders"), daily(14, 8), daysAgo(7), "waste is known for 0 of 7 runs in the week before"},
 		{"no waste then", mapsOf("orders", 8, 1), daily(14, 8), daysAgo(7), "The week before had no waste"},
-		{"all", lean, daily(14, 8), time.Time{}, "no period before them"},
+		{"all", lean, daily(14, 8), time.Time{}, "no period before it"},
 		{"three days", lean, nil, daysAgo(3), "180 GiB-hours, unchanged from the 3 days before."},
 	}
 	for _, test := range tests {
@@ -219,7 +219,8 @@ func TestJobsAndOwnersAreRankedWithTheirFixes(t *testing.T) {
 	wantJobs := []string{
 		"orders: 4.90 EUR (490 GiB-hours and 0 core-hours), unchanged. Give maps containers of 1.5 GiB.",
 		"refunds: 0.70 EUR (70 GiB-hours and 0 core-hours), new. Its latest run wasted far less.",
-		"snug: 0.10 EUR (10 GiB-hours and 0 core-hours), down 50%. hjob found no fix for this waste.",
+		"snug: 0.10 EUR (10 GiB-hours and 0 core-hours), down 50% with 1 run against 2. " +
+			"Its maps reserve 8 GiB each, and were seen to use 7 GiB, which leaves little to free.",
 	}
 	wantOwners := []string{
 		"STEAM: 4.90 EUR (490 GiB-hours and 0 core-hours), unchanged, most in orders.",

@@ -178,7 +178,7 @@ func (u Usage) whyNoChange() string {
 	before := u.Before.name()
 	switch u.Before.Held {
 	case NoPeriod:
-		return noChange + "all stored runs have no period before them."
+		return noChange + "--since all has no period before it."
 	case HeldNone:
 		return noChange + "no run of " + before + " is stored."
 	case HeldPart:
@@ -205,9 +205,12 @@ func (s Sum) knownOfAll() string {
 func (u Usage) WasteSections() []Section {
 	owners := slices.Clone(u.Owners)
 	for i, owner := range owners {
-		isShown := func(job Group) bool { return sameFix(job.Fix, owner.Fix) }
+		isShown := func(job Group) bool {
+			return job.Name == owner.Mostly && slices.Equal(job.advice(), owner.advice())
+		}
 		if slices.ContainsFunc(u.Jobs, isShown) {
 			owners[i].Fix = nil
+			owners[i].Source = nil
 		}
 	}
 	if len(u.Jobs) == 0 {
@@ -247,17 +250,35 @@ func (u Usage) line(by Grouping, g Group) string {
 	if !g.IsKnown() {
 		return fmt.Sprintf("%s: not known, for %s in %s.", name, units.Plural(g.Runs, "run"), units.Duration(g.Duration))
 	}
-	line := name + ": " + joined(", ", u.wasteInFull(g.Sum), u.Change(g))
+	line := name + ": " + joined(", ", u.wasteInFull(g.Sum), joined(" ", u.Change(g), u.changeInRuns(g)))
 	if by == ByOwner && g.Mostly != "" {
 		line += ", most in " + words.ShortName(g.Mostly)
 	}
-	switch {
-	case g.Fix != nil:
-		return line + ". " + g.Fix.Action + "."
-	case by == ByJob && g.noFix == mended:
-		return line + ". Its latest run wasted far less."
-	case by == ByJob && g.noFix == noneFound:
-		return line + ". hjob found no fix for this waste."
+	return joined(". ", append([]string{line}, g.advice()...)...) + "."
+}
+
+// advice is what to do about a group's waste, in sentences without their full stops.
+func (g Group) advice() []string {
+	var sentences []string
+	if g.Fix != nil {
+		sentences = append(sentences, g.Fix.Action)
 	}
-	return line + "."
+	if g.Source != nil {
+		sentences = append(sentences, g.Source.Summary, g.Source.Action)
+	}
+	return sentences
+}
+
+// changeInRuns gives the counts of runs where they differ enough to explain much of a change in waste.
+func (u Usage) changeInRuns(g Group) string {
+	const noticeable = 1.25
+	change, known := g.change(u.costs)
+	if !known {
+		return ""
+	}
+	ratio := float64(g.Runs) / float64(g.Before.Runs)
+	roseWithRuns := change > 0 && ratio >= noticeable
+	fellWithRuns := change < 0 && ratio <= 1/noticeable
+	counts := fmt.Sprintf("with %s against %s", units.Plural(g.Runs, "run"), units.Count(g.Before.Runs))
+	return words.Optional(roseWithRuns || fellWithRuns, counts)
 }

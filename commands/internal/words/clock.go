@@ -30,7 +30,7 @@ func (c Clock) Time(t time.Time) string {
 // Period words a --since for a headline.
 func (c Clock) Period(since time.Time) string {
 	if since.IsZero() {
-		return "in all stored runs"
+		return "over all time"
 	}
 	return "since " + c.Time(since)
 }
