@@ -69,6 +69,7 @@ func (p *pipelineCheck) compareWithBaseline(cases []*diagnosis.Case) (map[*diagn
 			uncompared = append(uncompared, err)
 			continue
 		}
+		p.noteOtherName(one.Job, baseline)
 		accepted[one] = p.Rules.Diagnose(rules.Facts{Job: baseline, Now: one.Now}).Findings
 		if finding, isSlower := p.tolerance.Regression(one.Job, baseline, one.Now); isSlower {
 			one.Findings = withRegression(one.Findings, finding)
@@ -81,6 +82,14 @@ func (p *pipelineCheck) compareWithBaseline(cases []*diagnosis.Case) (map[*diagn
 		p.verdict.Notef("%v", err) // only --fail-on has several cases
 	}
 	return accepted, nil
+}
+
+// noteOtherName warns of a baseline that may be the wrong file: a longer job's would let any run pass.
+func (p *pipelineCheck) noteOtherName(run, baseline *analyzer.Job) {
+	areNamed := run.Series.Name != "" && baseline.Series.Name != ""
+	if p.verdict != nil && areNamed && run.Series.Name != baseline.Series.Name {
+		p.verdict.Notef("%s is compared with a baseline of another name, %s", gate.Name(run), gate.Name(baseline))
+	}
 }
 
 // baselines returns the good runs of the file that the terminal has read, or of the id.
@@ -130,9 +139,9 @@ func whyNotComparable(one *diagnosis.Case, baseline *analyzer.Job) error {
 	_, hasDuration := one.Job.Duration(one.Now)
 	switch {
 	case baseline == nil:
-		return fmt.Errorf("the baseline has no good run with the name and step of %s", name)
+		return fmt.Errorf("%s cannot be compared: the baseline has no good run with its name and step", name)
 	case !hasDuration:
-		return fmt.Errorf("how long %s took is not known, so it cannot be compared with its baseline", name)
+		return fmt.Errorf("%s cannot be compared with its baseline: how long it took is not known", name)
 	}
 	return nil
 }

@@ -44,14 +44,14 @@ var gatesOnFiles = []gateCase{
 	{words: "tez/protobuf --fail-on critical", status: 3, says: "dag_1798280455723_0003_3"},
 	{words: "tez/protobuf --job 1 --fail-on critical"},
 
-	{words: "healthy.jhist.gz --baseline uber.jhist.gz --fail-on warning"},
+	{words: "healthy.jhist.gz --baseline uber.jhist.gz --fail-on warning", says: "a baseline of another name"},
 	{words: "healthy.jhist.gz --baseline uber.jhist.gz --tolerance 50%"},
 	{words: "healthy.jhist.gz --baseline uber.jhist.gz --tolerance 50% --fail-on critical", status: 3, says: "slower"},
-	{words: "uber.jhist.gz --baseline healthy.jhist.gz --tolerance 0% --fail-on warning"},
+	{words: "uber.jhist.gz --baseline healthy.jhist.gz --tolerance 0% --fail-on warning", says: "another name"},
 	{words: "failed.txt --baseline killed.jhist.gz --fail-on warning", status: 3, says: "no run that succeeded"},
 
 	{words: "healthy.txt --baseline failed.txt --fail-on warning", status: 1, says: "no run that succeeded"},
-	{words: "healthy.txt --baseline tez/protobuf --fail-on warning", status: 1, says: "no good run with the name"},
+	{words: "healthy.txt --baseline tez/protobuf --fail-on warning", status: 1, says: "no good run with its name"},
 	{words: "healthy.txt --baseline gone.jhist --fail-on warning", status: 1, says: "--baseline: there is no file"},
 	{words: "healthy.txt gone.txt --fail-on warning", status: 1, says: "gone.txt"},
 	{words: "healthy.txt --fail-on info", status: 2, says: "warning, critical"},

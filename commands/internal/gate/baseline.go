@@ -64,7 +64,7 @@ func (t Tolerance) Regression(job, baseline *analyzer.Job, now time.Time) (analy
 		Rule:     RegressionRule,
 		Severity: analyzer.Warning,
 		Summary:  fmt.Sprintf("it took %s as long as its baseline", units.Times(float64(took)/float64(usual))),
-		Action:   "See where the time went: hjob compare NEW BASELINE",
+		Action:   "To see where the time went, give this run and its baseline to hjob compare",
 		Evidence: evidence + ".",
 	}, true
 }
