@@ -86,12 +86,13 @@ func parse(text string) (map[string]any, error) {
 		return tree, nil
 	}
 	var retyped map[string]any
-	err := toml.Unmarshal([]byte(plaintext.AsTyped(text)), &retyped)
+	text = plaintext.AsTyped(text)
+	err := toml.Unmarshal([]byte(text), &retyped)
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 		// The line's own text is left out, since it may hold a token.
 		line, _ := syntax.Position()
 		reason := strings.TrimPrefix(syntax.Error(), "toml: ")
-		return nil, fmt.Errorf(`line %d is not valid TOML: %s. Text needs quotes, as in stalled = "15m"`, line, reason)
+		return nil, fmt.Errorf("line %d is not valid TOML: %s. %s", line, reason, syntaxHint(text, line, reason))
 	}
 	return retyped, err
 }
