@@ -40,6 +40,10 @@ func (in *invocation) ask() error {
 		in.say("going on without history: %v", err)
 	}
 	defer b.close()
+	// A backtest sends its own settings, to try them before serve has them.
+	if b.server != nil && in.verb.Name != "backtest" {
+		in.warnOfOlderSettings(c, b.server)
+	}
 	showsTimeline := in.isSet("details") || in.flags["png"] != ""
 	if b.server != nil && !showsTimeline {
 		for _, job := range slices.Concat(request.Jobs, request.Baseline) {

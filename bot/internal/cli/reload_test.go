@@ -66,7 +66,10 @@ func TestDoctorFollowsServeThroughReloads(t *testing.T) {
 
 	s.Write("hjob.toml", file+lab)
 	rig.Want(t, aboutServe(t, s), "older version", "cluster lab (added)", "kill -HUP", "failed lab: watched")
+	rig.Want(t, s.Pipe("", "usage").Err, "comes from hjob serve", "cluster lab (added)", "kill -HUP")
+	rig.Want(t, s.Pipe("", "backtest").Err, "!older version")
 	hangUp(t, s, reloaded)
+	rig.Want(t, s.Pipe("", "usage").Err, "!older version")
 	rig.Want(t, aboutServe(t, s), "ok serve", "!warning", "!failed")
 	s.Run("jobs", "--cluster", "lab")
 

@@ -44,7 +44,7 @@ func (r *Report) checkServe(ctx context.Context, c *config.Config, server *contr
 func (r *Report) compareWithServe(c *config.Config, status control.Status) {
 	changes := c.Fingerprint().ChangesSince(status.InForce)
 	hasThisFile := isSameFile(c.Path, status.Path)
-	remedy := fmt.Sprintf("Reload it: kill -HUP %d, or systemctl reload hjob", status.PID)
+	remedy := howToReload(status)
 	if !hasThisFile {
 		remedy = "Change that file and reload, or restart hjob serve with this one"
 	}
@@ -58,19 +58,33 @@ func (r *Report) compareWithServe(c *config.Config, status control.Status) {
 		r.add(serveCheck, warned, "it is running on another file, %s, which differs in %s. %s",
 			status.Path, someOf(append(changes.Reloadable, changes.NeedRestart...)), remedy)
 	case len(changes.Reloadable) > 0:
-		r.add(serveCheck, warned, "it is running on an older version of this file, read on %s. Changed since: %s. %s",
-			units.Moment(status.ReadAt), someOf(changes.Reloadable), remedy)
+		r.add(serveCheck, warned, "%s", OlderFile(c, status))
 	}
 	if hasThisFile && len(changes.NeedRestart) > 0 {
 		r.add(serveCheck, warned, "it is running with an older value of %s, which a reload cannot change. Restart it",
 			someOf(changes.NeedRestart))
 	}
 	if status.Refusal != "" {
-		r.add(serveCheck, warned, "it refused its last reload: %s. Once that is mended, reload it again", status.Refusal)
+		r.add(serveCheck, warned, "it refused its last reload: %s. The file may have been mended since. %s",
+			status.Refusal, howToReload(status))
 	}
 	for _, name := range changes.NewClusters {
 		r.failUnknownCluster(name, remedy)
 	}
+}
+
+// OlderFile says what a reload would change. It is empty if that is nothing, or if serve has another file.
+func OlderFile(c *config.Config, status control.Status) string {
+	changed := c.Fingerprint().ChangesSince(status.InForce).Reloadable
+	if len(changed) == 0 || !isSameFile(c.Path, status.Path) {
+		return ""
+	}
+	return fmt.Sprintf("it is running on an older version of the configuration, read on %s. Changed since: %s. %s",
+		units.Moment(status.ReadAt), someOf(changed), howToReload(status))
+}
+
+func howToReload(status control.Status) string {
+	return fmt.Sprintf("Reload it: kill -HUP %d, or systemctl reload hjob", status.PID)
 }
 
 // checkOlderServe learns which clusters it has from the way that every release refuses a --cluster that it lacks.
