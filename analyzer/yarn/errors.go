@@ -125,8 +125,7 @@ func (r refusal) wantsKerberos() bool {
 }
 
 func (r refusal) isDenial() bool {
-	hasDenyingStatus := r.StatusCode == http.StatusUnauthorized || r.StatusCode == http.StatusForbidden
-	return hasDenyingStatus || r.exception == "WebApplicationException" // which can come with a 500
+	return isDenyingStatus(r.StatusCode) || r.exception == "WebApplicationException" // which can come with a 500
 }
 
 var sparkLacksIt = regexp.MustCompile(`(?i)(no such|unknown) (app|stage|attempt)|no tasks reported`)

@@ -152,13 +152,9 @@ func (e *errand) outcome(err error) string {
 func (e *errand) exchange(ctx context.Context, s *server, path string, decode decoder) error {
 	ctx, cancel := context.WithTimeout(ctx, e.timeout.D())
 	defer cancel()
-	req, err := s.request(ctx, path)
+	resp, err := e.send(ctx, s, path, acceptJSON)
 	if err != nil {
-		return s.transportError(err, e.timeout)
-	}
-	resp, err := e.http.Do(req)
-	if err != nil {
-		return s.transportError(err, e.timeout)
+		return err
 	}
 	defer resp.Body.Close() //nolint:errcheck // nothing was written
 
@@ -170,24 +166,11 @@ func (e *errand) exchange(ctx context.Context, s *server, path string, decode de
 	return e.decodeBody(s, resp.Body, decode)
 }
 
-func (s *server) request(ctx context.Context, path string) (*http.Request, error) {
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, s.base+s.api+path, nil)
-	if err != nil {
-		return nil, err
-	}
-	req.Header.Set("Accept", "application/json")
-	if s.role == roleAM {
-		// Without this, a secure proxy answers everyone but the job's owner with a warning page.
-		application, _, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/")
-		req.Header.Set("Cookie", "checked_"+application+"=true")
-	}
-	return req, nil
-}
-
 func (e *errand) decodeBody(s *server, source io.ReadCloser, decode decoder) error {
 	limited := &watchedBody{body: http.MaxBytesReader(nil, source, maxReplyBytes)}
 	body := bufio.NewReader(limited)
-	start, _ := body.Peek(64)
+	const enoughToTellJSON = 64
+	start, _ := body.Peek(enoughToTellJSON)
 	isJSON := jsonstream.StartsAsObject(start) || jsonstream.StartsAsList(start)
 	if limited.failed == nil && !isJSON {
 		return s.fail(errGarbled, "answered with a web page or plain text, not JSON. "+

@@ -51,18 +51,13 @@ func (s sparkSource) download(ctx context.Context, to io.Writer, mostBytes int64
 	server := s.source.server
 	ctx, cancel := context.WithTimeout(ctx, e.timeout.D())
 	defer cancel()
-	req, err := server.request(ctx, s.source.path+"/logs")
+	// Spark refuses to send a zip to someone who asks for JSON.
+	resp, err := e.send(ctx, server, s.source.path+"/logs", acceptAny)
 	if err != nil {
-		return 0, server.transportError(err, e.timeout)
-	}
-	req.Header.Set("Accept", "*/*") // Spark refuses to send a zip to someone who asks for JSON
-	resp, err := e.http.Do(req)
-	if err != nil {
-		return 0, server.transportError(err, e.timeout)
+		return 0, err
 	}
 	defer resp.Body.Close() //nolint:errcheck // nothing was written
 
-	e.droppedRows = 0
 	if resp.StatusCode == http.StatusNotFound {
 		return 0, server.fail(errNoEventLog, "lists it, but cannot find its event log (404), "+
 			"which may have been moved or deleted.")

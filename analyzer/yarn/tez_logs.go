@@ -8,8 +8,6 @@ import (
 	"io"
 	"regexp"
 	"slices"
-	"strings"
-	"sync"
 
 	"github.com/hjob-project/hjob/analyzer"
 	"github.com/hjob-project/hjob/analyzer/internal/tezlog"
@@ -86,7 +84,7 @@ func (e *errand) masterLogs(ctx context.Context, id analyzer.JobID) (*masterLogs
 }
 
 func (l *masterLogs) list(ctx context.Context, master container) error {
-	body, err := l.reading.ask(ctx, l.server, "/containers/"+master.id+"/logs", "application/json")
+	body, err := l.reading.ask(ctx, l.server, "/containers/"+master.id+"/logs", acceptJSON)
 	if err != nil {
 		return err
 	}
@@ -109,7 +107,7 @@ func (l *masterLogs) latestDAG() int {
 }
 
 func (l *masterLogs) head(ctx context.Context, name string) ([]byte, error) {
-	return l.reading.ask(ctx, l.server, fmt.Sprintf("%s%s?size=%d", l.folder, name, headBytes), "text/plain")
+	return l.reading.ask(ctx, l.server, fmt.Sprintf("%s%s?size=%d", l.folder, name, headBytes), acceptText)
 }
 
 // nameStages is for a job whose history is not to be had. Without the log, its vertices go by their numbers.
@@ -154,112 +152,4 @@ func (l *masterLogs) history(ctx context.Context, mostBytes int64) (*simpleHisto
 	}
 	e.histories.put(read)
 	return read, nil
-}
-
-// historyKey tells one reading of a history from another. The file's name has the session's id, and it only grows.
-type historyKey struct {
-	file      logreply.File
-	readBytes int64
-}
-
-type simpleHistory struct {
-	key  historyKey
-	mu   sync.Mutex
-	dags *tezlog.History
-}
-
-func (h *simpleHistory) isCut() bool { return h.key.readBytes < h.key.file.Bytes }
-
-// log is nil for a DAG whose start was not read: its name and half of its tasks would be missing.
-func (h *simpleHistory) log(id analyzer.JobID) *tezlog.Log {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	log := h.dags.Log(id)
-	if log == nil || log.Job.Submit.IsZero() {
-		return nil
-	}
-	return log
-}
-
-func (h *simpleHistory) logs(session analyzer.JobID) []*tezlog.Log {
-	var logs []*tezlog.Log
-	for _, id := range h.dags.IDs() {
-		// A session writes the file itself, and must not get to speak for another.
-		if log := h.log(id); log != nil && id.Session() == session {
-			logs = append(logs, log)
-		}
-	}
-	return logs
-}
-
-// historyCache has the last few histories that were read, since a session's queries are mostly wanted together.
-type historyCache struct {
-	mu     sync.Mutex
-	recent []*simpleHistory
-}
-
-// get returns a reading that holds at least as much as the one wanted, or nil.
-func (c *historyCache) get(wanted historyKey) *simpleHistory {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	covers := func(h *simpleHistory) bool { return h.key.file == wanted.file && h.key.readBytes >= wanted.readBytes }
-	if place := slices.IndexFunc(c.recent, covers); place >= 0 {
-		return c.recent[place]
-	}
-	return nil
-}
-
-func (c *historyCache) put(history *simpleHistory) {
-	const mostHistories = 4
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.recent = slices.DeleteFunc(c.recent, func(h *simpleHistory) bool { return h.key.file.Name == history.key.file.Name })
-	c.recent = append(c.recent, history)
-	c.recent = slices.Delete(c.recent, 0, max(len(c.recent)-mostHistories, 0))
-}
-
-// ownLogs leaves out what a container wrote for other queries, and for a task's other attempts.
-// A master's files that are not about one DAG hold the errors of them all, so they go too.
-func ownLogs(files []logreply.File, c container, query analyzer.JobID) []logreply.File {
-	isOwn := func(file logreply.File) bool { return file.Name == "syslog_"+c.attempt }
-	if c.master {
-		isOwn = func(file logreply.File) bool { return file.Name == "syslog_"+query.String() }
-	}
-	hasOwn := slices.ContainsFunc(files, isOwn)
-	return slices.DeleteFunc(slices.Clone(files), func(file logreply.File) bool {
-		if !strings.HasPrefix(file.Name, "syslog_") {
-			return c.master && hasOwn
-		}
-		id, _ := analyzer.ParseID(file.Name)
-		return id != query || (hasOwn && !isOwn(file))
-	})
-}
-
-// attemptMark is what Tez writes to a container's stdout and stderr before and after each attempt.
-var attemptMark = regexp.MustCompile(`(?m)^.*(Starting to run new|Completed running) task attempt: (\w+)\r?\n?`)
-
-// attemptsPart leaves out what a reused container printed for other attempts, which may be other people's.
-// Text with no marks is taken whole.
-func attemptsPart(text, attempt string) string {
-	marks := attemptMark.FindAllStringSubmatchIndex(text, -1)
-	if len(marks) == 0 || attempt == "" {
-		return text
-	}
-	isOwn := func(mark []int) bool { return text[mark[4]:mark[5]] == attempt }
-	isStart := func(mark []int) bool { return strings.HasPrefix(text[mark[2]:], "Starting") }
-	first := slices.IndexFunc(marks, isOwn)
-	if first < 0 {
-		return ""
-	}
-	from := 0 // the tail may have lost its start
-	if isStart(marks[first]) {
-		from = marks[first][1]
-	}
-	// What follows its end is its own too, such as the error with which the container exits.
-	for _, mark := range marks[first+1:] {
-		if isStart(mark) {
-			return text[from:mark[0]]
-		}
-	}
-	return text[from:]
 }

@@ -83,6 +83,9 @@ func (e *errand) readQuery(ctx context.Context, known *analyzer.Job, depth histo
 		e.settleQuery(ctx, job, known)
 	}
 	isUnheardOf := !hasHistory && !masterHasIt && known.Start.IsZero() && !known.State.Ended()
+	// The query is over, and no history says how it ended.
+	lacksEnd := !isWhole && !job.State.Live()
+	isFromTimeline := e.timeline != nil && e.tez.logs == nil
 	switch {
 	case isUnheardOf:
 		return nil, historyErr
@@ -90,10 +93,10 @@ func (e *errand) readQuery(ctx context.Context, known *analyzer.Job, depth histo
 		e.withoutHistory(ctx, job, historyErr)
 	case historyErr != nil:
 		job.AddGap("Part of its history could not be read: %v", historyErr)
-	case !isWhole && !job.State.Live() && e.timeline != nil && e.tez.logs == nil && e.mayStillPost():
+	case lacksEnd && isFromTimeline && e.mayStillPost():
 		historyErr = e.timeline.fail(errUnlisted, "does not have its end yet.")
 	}
-	if !isWhole && !job.State.Live() {
+	if lacksEnd {
 		closeQuery(job, known)
 	}
 	sawItsEnd := !hasHistory && known.State.Ended() && len(known.Counters) > 0
