@@ -14,20 +14,26 @@ type method struct {
 	appLevel  bool // takes the app token, not the bot's
 }
 
+var (
+	chatScopes  = []string{"chat:write"}
+	emailScopes = []string{"users:read", "users:read.email"}
+)
+
+// The scope of conversations.info depends on the channel, so that method checks it itself.
 var methods = map[string]method{
 	"apps.connections.open":        {run: (*Server).openConnection, appLevel: true},
 	"auth.test":                    {run: (*Server).testAuth},
-	"chat.delete":                  {run: (*Server).deleteMessage, scopes: []string{"chat:write"}, perMinute: tier3},
-	"chat.postEphemeral":           {run: (*Server).postEphemeral, scopes: []string{"chat:write"}, perMinute: tier4},
-	"chat.postMessage":             {run: (*Server).postMessage, scopes: []string{"chat:write"}, perMinute: postsPerMinute},
-	"chat.update":                  {run: (*Server).updateMessage, scopes: []string{"chat:write"}, perMinute: tier3},
-	"conversations.info":           {run: (*Server).conversationInfo, perMinute: tier3}, // the scope depends on the channel
+	"chat.delete":                  {run: (*Server).deleteMessage, scopes: chatScopes, perMinute: tier3},
+	"chat.postEphemeral":           {run: (*Server).postEphemeral, scopes: chatScopes, perMinute: tier4},
+	"chat.postMessage":             {run: (*Server).postMessage, scopes: chatScopes, perMinute: postsPerMinute},
+	"chat.update":                  {run: (*Server).updateMessage, scopes: chatScopes, perMinute: tier3},
+	"conversations.info":           {run: (*Server).conversationInfo, perMinute: tier3},
 	"conversations.open":           {run: (*Server).openConversation, scopes: []string{"im:write"}, perMinute: tier3},
 	"files.completeUploadExternal": {run: (*Server).completeUpload, scopes: []string{"files:write"}, perMinute: tier4},
 	"files.getUploadURLExternal":   {run: (*Server).startUpload, scopes: []string{"files:write"}, perMinute: tier4},
 	"usergroups.users.list":        {run: (*Server).listGroup, scopes: []string{"usergroups:read"}, perMinute: tier2},
 	"users.info":                   {run: (*Server).userInfo, scopes: []string{"users:read"}, perMinute: tier4},
-	"users.lookupByEmail":          {run: (*Server).lookupByEmail, scopes: []string{"users:read", "users:read.email"}, perMinute: tier3},
+	"users.lookupByEmail":          {run: (*Server).lookupByEmail, scopes: emailScopes, perMinute: tier3},
 	"views.publish":                {run: (*Server).publishHome, perMinute: tier4},
 }
 
@@ -35,7 +41,8 @@ func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) {
 	name := r.PathValue("method")
 	args, token, unreadable := readCall(r)
 	var result object
-	f := s.attempt(name, cmp.Or(args["channel"], args["channel_id"], args["user_id"], args["users"]), func() (f *failure) {
+	channel := cmp.Or(args["channel"], args["channel_id"], args["user_id"], args["users"])
+	f := s.attempt(name, channel, func() (f *failure) {
 		if unreadable != nil {
 			return unreadable
 		}

@@ -37,7 +37,8 @@ func readCall(r *http.Request) (args arguments, token string, _ *failure) {
 	case len(body) == 0:
 	case kind == "application/json":
 		var f *failure
-		if args, f = jsonArguments(body); f != nil {
+		args, f = jsonArguments(body)
+		if f != nil {
 			return nil, "", f
 		}
 	case kind == "application/x-www-form-urlencoded":

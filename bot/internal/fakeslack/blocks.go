@@ -173,7 +173,11 @@ func (c *blockCheck) button(n node, actionIDs map[string]bool) {
 }
 
 func (c *blockCheck) confirmation(n node) {
-	const maxTitle, maxQuestion, maxAnswer = 100, 300, 30
+	const (
+		maxTitle    = 100
+		maxQuestion = 300
+		maxAnswer   = 30
+	)
 	n.allow("title", "text", "confirm", "deny", "style")
 	c.plainText(n.field("title"), maxTitle)
 	c.textObject(n.field("text"), maxQuestion)

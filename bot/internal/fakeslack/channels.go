@@ -166,7 +166,8 @@ func (s *Server) openConversation(args arguments) (object, *failure) {
 	wasOpen := s.dms[id] != ""
 	channel := object{"id": s.openDM(id)}
 	if args.isTrue("return_im") {
-		channel["is_im"], channel["user"] = true, id
+		channel["is_im"] = true
+		channel["user"] = id
 	}
 	return object{"channel": channel, "no_op": wasOpen, "already_open": wasOpen}, nil
 }

@@ -34,14 +34,17 @@ func (s *Server) postEphemeral(args arguments) (object, *failure) {
 		return nil, f
 	}
 	reader := args["user"]
-	if other := s.dmUser(channel); !s.isActive(reader) || other != "" && other != reader {
+	dmUser := s.dmUser(channel)
+	isAnothersDM := dmUser != "" && dmUser != reader
+	if !s.isActive(reader) || isAnothersDM {
 		return nil, refuse("user_not_in_channel", "%s is not in %s", reader, channel)
 	}
 	m, f := s.composeIn(channel, args)
 	if f != nil {
 		return nil, f
 	}
-	m.Ephemeral, m.User = true, reader
+	m.Ephemeral = true
+	m.User = reader
 	m = s.post(m)
 	s.noteAnswer(m)
 	return object{"message_ts": m.TS}, nil

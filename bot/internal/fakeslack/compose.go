@@ -11,12 +11,13 @@ const (
 )
 
 func hasContent(args arguments) bool {
-	return args["text"] != "" || args["markdown_text"] != "" || !isEmptyList(args["blocks"]) || !isEmptyList(args["attachments"])
+	hasText := args["text"] != "" || args["markdown_text"] != ""
+	return hasText || !isEmptyList(args["blocks"]) || !isEmptyList(args["attachments"])
 }
 
 func isEmptyList(text string) bool {
 	var items []json.RawMessage
-	return text == "" || json.Unmarshal([]byte(text), &items) == nil && len(items) == 0
+	return text == "" || (json.Unmarshal([]byte(text), &items) == nil && len(items) == 0)
 }
 
 // compose checks the content of a message, by whichever path it came, and

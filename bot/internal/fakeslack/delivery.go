@@ -107,7 +107,8 @@ func (s *Server) deliver(ctx context.Context, d delivery) (*Exchange, error) {
 	var f *failure
 	switch status, badStatus := errors.AsType[statusError](err); {
 	case e.AckTook > s.ackTimeout, err != nil && errors.Is(context.Cause(ctx), ErrLateAck):
-		s.record(MethodAck, d.channel, refuse("operation_timeout", "no acknowledgement of %s within %v", d.kind, s.ackTimeout))
+		f = refuse("operation_timeout", "no acknowledgement of %s within %v", d.kind, s.ackTimeout)
+		s.record(MethodAck, d.channel, f)
 		return e, fmt.Errorf("%w: the limit is %v", ErrLateAck, s.ackTimeout)
 	case badStatus:
 		f = refuse("dispatch_failed", "%v", status)

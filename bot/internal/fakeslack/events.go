@@ -10,14 +10,16 @@ import (
 // Mention sends an app_mention and waits for the acknowledgement. The text is
 // sent as given, after a mention of the bot if it holds none. threadTS is empty
 // outside a thread.
-func (s *Server) Mention(ctx context.Context, user, channel, threadTS, text string, opts ...DeliveryOption) (*Exchange, error) {
+func (s *Server) Mention(
+	ctx context.Context, user, channel, threadTS, text string, opts ...DeliveryOption,
+) (*Exchange, error) {
 	if !strings.Contains(text, "<@"+BotUserID) {
 		text = strings.TrimSuffix("<@"+BotUserID+"> "+text, " ")
 	}
 	a := newActor(user, opts)
 	return s.act(ctx, a, func() (delivery, error) {
 		if c := s.channels[channel]; !c.Member || c.Archived {
-			return delivery{}, fmt.Errorf("the app would not be told: %s is not an open channel that the bot has joined", channel)
+			return delivery{}, fmt.Errorf("the app would not be told: %s is archived, or the bot is not in it", channel)
 		}
 		event := s.written(a, Message{Channel: channel, ThreadTS: threadTS, Text: text})
 		event["type"] = "app_mention"
@@ -27,9 +29,17 @@ func (s *Server) Mention(ctx context.Context, user, channel, threadTS, text stri
 
 // DirectMessage sends a message.im and waits for the acknowledgement.
 func (s *Server) DirectMessage(ctx context.Context, user, text string, opts ...DeliveryOption) (*Exchange, error) {
-	a := newActor(user, opts)
+	return s.writeDirectly(ctx, newActor(user, opts), "", text)
+}
+
+// DirectReply is DirectMessage in the thread of one of the bot's direct messages.
+func (s *Server) DirectReply(ctx context.Context, user, threadTS, text string) (*Exchange, error) {
+	return s.writeDirectly(ctx, newActor(user, nil), threadTS, text)
+}
+
+func (s *Server) writeDirectly(ctx context.Context, a actor, threadTS, text string) (*Exchange, error) {
 	return s.act(ctx, a, func() (delivery, error) {
-		event := s.written(a, Message{Channel: s.openDM(user), Text: text})
+		event := s.written(a, Message{Channel: s.openDM(a.user), ThreadTS: threadTS, Text: text})
 		event["channel_type"] = "im"
 		return s.event(a, event, "im:history"), nil
 	})
@@ -39,7 +49,13 @@ func (s *Server) DirectMessage(ctx context.Context, user, text string, opts ...D
 func (s *Server) OpenHome(ctx context.Context, user string, opts ...DeliveryOption) (*Exchange, error) {
 	a := newActor(user, opts)
 	return s.act(ctx, a, func() (delivery, error) {
-		event := object{"type": "app_home_opened", "user": user, "channel": s.openDM(user), "tab": "home", "event_ts": s.newTS()}
+		event := object{
+			"type":     "app_home_opened",
+			"user":     user,
+			"channel":  s.openDM(user),
+			"tab":      "home",
+			"event_ts": s.newTS(),
+		}
 		if h, ok := s.homes[user]; ok {
 			event["view"] = h.wire()
 		}
@@ -63,7 +79,9 @@ func (s *Server) written(a actor, m Message) object {
 	m.TS = s.newTS()
 	s.allowReplies(m.Channel, m.TS, m.ThreadTS)
 	event := m.wireFrom(a.user)
-	event["channel"], event["team"], event["event_ts"] = m.Channel, a.team, m.TS
+	event["channel"] = m.Channel
+	event["team"] = a.team
+	event["event_ts"] = m.TS
 	if u := s.users[a.user]; u != nil && u.bot {
 		event["bot_id"] = "B" + u.id[1:]
 	}

@@ -28,7 +28,8 @@ type Exchange struct {
 // since the app may try again. In a thread, the person's next ephemeral message
 // there counts too.
 func (e *Exchange) Next(ctx context.Context) (Message, error) {
-	s, r := e.server, e.delivery.responder
+	s := e.server
+	r := e.delivery.responder
 	if r == nil {
 		return Message{}, errors.New("this delivery had no response URL")
 	}
@@ -39,7 +40,8 @@ func (e *Exchange) Next(ctx context.Context) (Message, error) {
 		if len(r.unread) == 0 {
 			return false
 		}
-		next, r.unread = r.unread[0], r.unread[1:]
+		next = r.unread[0]
+		r.unread = r.unread[1:]
 		return true
 	})
 	return next, err

@@ -52,7 +52,9 @@ func (s *Server) ClearFaults() {
 
 func (s *Server) takeFault(method, channel string) (Fault, bool) {
 	for i, f := range s.faults {
-		if f.Method != "" && f.Method != method || f.Channel != "" && s.channelID(f.Channel) != s.channelID(channel) {
+		isOtherMethod := f.Method != "" && f.Method != method
+		isOtherChannel := f.Channel != "" && s.channelID(f.Channel) != s.channelID(channel)
+		if isOtherMethod || isOtherChannel {
 			continue
 		}
 		switch {

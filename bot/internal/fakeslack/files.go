@@ -126,7 +126,9 @@ func (s *Server) completeUpload(args arguments) (object, *failure) {
 	var files []object
 	for _, file := range listed {
 		u := s.findUpload(file.ID)
-		u.Title, u.complete, u.completed = cmp.Or(file.Title, u.Name), true, s.now()
+		u.Title = cmp.Or(file.Title, u.Name)
+		u.complete = true
+		u.completed = s.now()
 		files = append(files, object{"id": u.ID, "title": u.Title, "url_private": s.fileURL(u.ID)})
 	}
 	for _, m := range shares {
@@ -150,7 +152,8 @@ func (s *Server) composeShares(args arguments) ([]Message, *failure) {
 	var m Message
 	var f *failure
 	if hasContent(comment) {
-		if m, f = s.compose(comment); f != nil {
+		m, f = s.compose(comment)
+		if f != nil {
 			return nil, f
 		}
 	}
@@ -160,7 +163,8 @@ func (s *Server) composeShares(args arguments) ([]Message, *failure) {
 			return nil, f
 		}
 		m.Channel = channel
-		if m.ThreadTS, f = s.findThread(channel, args["thread_ts"]); f != nil {
+		m.ThreadTS, f = s.findThread(channel, args["thread_ts"])
+		if f != nil {
 			return nil, f
 		}
 		shares = append(shares, m)

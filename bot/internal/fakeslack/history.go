@@ -22,7 +22,10 @@ func (s *Server) Forget() {
 	}
 	s.refusals = nil
 	s.inThreads = nil
-	s.messages, s.revisions, s.threadOf, s.responders = nil, nil, threads, map[string]*responder{}
+	s.messages = nil
+	s.revisions = nil
+	s.threadOf = threads
+	s.responders = map[string]*responder{}
 }
 
 // Messages returns the app's messages as they stand, oldest first. Ephemeral
@@ -45,13 +48,15 @@ func (s *Server) MessagesIn(channelOrUserID string) []Message {
 // and every post and edit from now on.
 func (s *Server) WaitMessage(ctx context.Context, match func(Message) bool) (Message, error) {
 	s.mu.Lock()
-	unseen, seen := s.standing(), len(s.revisions)
+	unseen := s.standing()
+	seen := len(s.revisions)
 	s.mu.Unlock()
 
 	var found Message
 	err := s.wait(ctx, "a message", func() bool {
 		s.mu.Lock()
-		unseen, seen = append(unseen, s.revisions[seen:]...), len(s.revisions)
+		unseen = append(unseen, s.revisions[seen:]...)
+		seen = len(s.revisions)
 		s.mu.Unlock()
 		if i := slices.IndexFunc(unseen, match); i >= 0 {
 			found = unseen[i]
@@ -110,8 +115,10 @@ func (s *Server) post(m Message) Message {
 
 // replace changes what a message says, never where it is or who sees it.
 func (s *Server) replace(m *Message, content Message) Message {
-	m.Text, m.Blocks = content.Text, content.Blocks
-	m.linkNames, m.unstyled = content.linkNames, content.unstyled
+	m.Text = content.Text
+	m.Blocks = content.Blocks
+	m.linkNames = content.linkNames
+	m.unstyled = content.unstyled
 	s.revisions = append(s.revisions, *m)
 	return *m
 }

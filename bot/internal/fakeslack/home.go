@@ -42,7 +42,7 @@ func (s *Server) WaitHome(ctx context.Context, user string, match func(Message) 
 	var found Message
 	err := s.wait(ctx, "the Home tab of "+user, func() bool {
 		m, ok := s.Home(user)
-		if !ok || match != nil && !match(m) {
+		if !ok || (match != nil && !match(m)) {
 			return false
 		}
 		found = m
@@ -82,7 +82,8 @@ func (s *Server) publishHome(args arguments) (object, *failure) {
 	if h.id == "" {
 		h.id = s.newID("V")
 	}
-	h.view, h.hash = v, s.newTS()
+	h.view = v
+	h.hash = s.newTS()
 	s.homes[user] = h
 	return object{"view": h.wire()}, nil
 }

@@ -65,7 +65,8 @@ func (c *blockCheck) slackFile(n node) {
 		n.fault("needs exactly one of id and url")
 		return
 	}
-	s, file := c.server, asObject(n.value)
+	s := c.server
+	file := asObject(n.value)
 	id := file.text("id")
 	if rest, ok := strings.CutPrefix(file.text("url"), s.fileURL("")); ok {
 		id = rest
@@ -81,7 +82,7 @@ func (c *blockCheck) slackFile(n node) {
 	}
 	fresh := !u.tried && s.now().Sub(u.completed) < imageProcessingTime
 	u.tried = true
-	if s.imageDelay == ImageNeverReady || s.imageDelay == ImageReadyOnRetry && fresh {
+	if s.imageDelay == ImageNeverReady || (s.imageDelay == ImageReadyOnRetry && fresh) {
 		n.fault("invalid slack file: still being processed")
 		c.unreadyImages++
 	}

@@ -11,7 +11,9 @@ import (
 // Click presses the first button with a label, or chooses it from a menu, in a
 // message or a Home tab, and waits for the acknowledgement. The message may be
 // out of date, as it is on a slow client or at a double click.
-func (s *Server) Click(ctx context.Context, user string, m Message, label string, opts ...DeliveryOption) (*Exchange, error) {
+func (s *Server) Click(
+	ctx context.Context, user string, m Message, label string, opts ...DeliveryOption,
+) (*Exchange, error) {
 	for _, b := range m.Buttons() {
 		if b.Label == label {
 			return s.ClickButton(ctx, user, m, b, opts...)
@@ -22,7 +24,9 @@ func (s *Server) Click(ctx context.Context, user string, m Message, label string
 
 // ClickButton is [Server.Click] for one of [Message.Buttons], where labels
 // repeat. It sends b as given, so a test can also send a value of its own.
-func (s *Server) ClickButton(ctx context.Context, user string, m Message, b Button, opts ...DeliveryOption) (*Exchange, error) {
+func (s *Server) ClickButton(
+	ctx context.Context, user string, m Message, b Button, opts ...DeliveryOption,
+) (*Exchange, error) {
 	a := newActor(user, opts)
 	return s.act(ctx, a, func() (delivery, error) {
 		if m.User != "" && m.User != user {
@@ -56,7 +60,9 @@ func (s *Server) ClickButton(ctx context.Context, user string, m Message, b Butt
 // Shortcut runs a message shortcut on m and waits for the acknowledgement. Pass
 // one of the app's messages, or one made up for the user with Text and perhaps
 // ThreadTS, Blocks and Attachments.
-func (s *Server) Shortcut(ctx context.Context, user, channel, callbackID string, m Message, opts ...DeliveryOption) (*Exchange, error) {
+func (s *Server) Shortcut(
+	ctx context.Context, user, channel, callbackID string, m Message, opts ...DeliveryOption,
+) (*Exchange, error) {
 	a := newActor(user, opts)
 	return s.act(ctx, a, func() (delivery, error) {
 		for _, raw := range []json.RawMessage{m.Blocks, m.Attachments} {
@@ -99,7 +105,8 @@ func (s *Server) interaction(kind string, a actor) delivery {
 
 // locate ties an interaction to a message, which gives it a channel and a response URL.
 func (s *Server) locate(d *delivery, a actor, m Message) {
-	d.channel, d.ts = m.Channel, m.TS
+	d.channel = m.Channel
+	d.ts = m.TS
 	d.responder = s.newResponder(m.Channel, a.user)
 	if m.ThreadTS != "" {
 		d.responder.thread = m.ThreadTS

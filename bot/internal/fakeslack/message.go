@@ -72,7 +72,8 @@ func (m Message) key() messageKey { return messageKey{m.Channel, m.TS} }
 // wire returns one of the app's messages as Slack's payloads hold it.
 func (m Message) wire() object {
 	o := m.wireFrom(BotUserID)
-	o["bot_id"], o["app_id"] = botID, appID
+	o["bot_id"] = botID
+	o["app_id"] = appID
 	return o
 }
 

@@ -89,7 +89,11 @@ func (r *reading) element(e object, blockID string) string {
 		return r.mrkdwn(e.text("text"), markup{bareMentions: e["verbatim"] != true, styles: true})
 	case "image":
 		file := e.child("slack_file")
-		r.images = append(r.images, Image{AltText: e.text("alt_text"), FileID: file.text("id"), URL: cmp.Or(e.text("image_url"), file.text("url"))})
+		r.images = append(r.images, Image{
+			AltText: e.text("alt_text"),
+			FileID:  file.text("id"),
+			URL:     cmp.Or(e.text("image_url"), file.text("url")),
+		})
 		return "[image: " + e.text("alt_text") + "]"
 	case "button":
 		b := Button{

@@ -46,7 +46,13 @@ func (s *Server) Refusals() []Refusal {
 // record logs f, unless it is nil, and returns it.
 func (s *Server) record(method, channel string, f *failure) *failure {
 	if f != nil {
-		s.refusals = append(s.refusals, Refusal{Method: method, Channel: channel, Code: f.code, Reason: f.reason, Injected: f.injected})
+		s.refusals = append(s.refusals, Refusal{
+			Method:   method,
+			Channel:  channel,
+			Code:     f.code,
+			Reason:   f.reason,
+			Injected: f.injected,
+		})
 	}
 	return f
 }

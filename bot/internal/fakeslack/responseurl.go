@@ -26,7 +26,12 @@ type responder struct {
 
 func (s *Server) newResponder(channel, user string) *responder {
 	secret := s.newID("secret-")
-	r := &responder{url: s.baseURL + "/respond/" + secret, channel: channel, user: user, expires: s.now().Add(responseURLLife)}
+	r := &responder{
+		url:     s.baseURL + "/respond/" + secret,
+		channel: channel,
+		user:    user,
+		expires: s.now().Add(responseURLLife),
+	}
 	s.responders[secret] = r
 	return r
 }
@@ -92,7 +97,7 @@ func (s *Server) spend(r *responder) *failure {
 func (s *Server) respond(r *responder, args arguments) (Message, *failure) {
 	deleting := args.isTrue("delete_original")
 	replacing := args["replace_original"] != "false"
-	if r.clicked == nil || !deleting && !replacing {
+	if r.clicked == nil || (!deleting && !replacing) {
 		return s.reply(r, args)
 	}
 	if s.findMessage(*r.clicked) == nil {
@@ -133,7 +138,8 @@ func (s *Server) reply(r *responder, args arguments) (Message, *failure) {
 		return Message{}, f
 	}
 	if visibility != "in_channel" {
-		m.Ephemeral, m.User = true, r.user
+		m.Ephemeral = true
+		m.User = r.user
 	}
 	return s.post(m), nil
 }

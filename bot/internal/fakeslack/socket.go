@@ -184,16 +184,23 @@ func (s *Server) routeAck(frame []byte) *failure {
 func (s *Server) sendEnvelope(ctx context.Context, d delivery) (acknowledgement, error) {
 	acked := make(chan acknowledgement, 1)
 	s.mu.Lock()
-	c, id := s.newestSocket(), s.newID("envelope-")
+	c := s.newestSocket()
+	id := s.newID("envelope-")
 	s.acks[id] = acked
 	s.mu.Unlock()
 	if c == nil {
 		return acknowledgement{}, errNotConnected
 	}
 
-	envelope := object{"type": d.kind, "envelope_id": id, "payload": d.payload, "accepts_response_payload": d.kind == kindCommand}
+	envelope := object{
+		"type":                     d.kind,
+		"envelope_id":              id,
+		"payload":                  d.payload,
+		"accepts_response_payload": d.kind == kindCommand,
+	}
 	if d.retry > 0 {
-		envelope["retry_attempt"], envelope["retry_reason"] = d.retry, "timeout"
+		envelope["retry_attempt"] = d.retry
+		envelope["retry_reason"] = "timeout"
 	}
 	if err := c.write(envelope); err != nil {
 		return acknowledgement{}, err

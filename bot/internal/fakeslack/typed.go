@@ -21,7 +21,9 @@ func Typed(text string) string {
 	for _, match := range linkable.FindAllStringSubmatchIndex(text, -1) {
 		sent.WriteString(escape.Replace(text[end:match[0]]))
 		found := escape.Replace(text[match[0]:match[1]])
-		switch isURL, isEmail := match[2] >= 0, match[4] >= 0; {
+		isURL := match[2] >= 0
+		isEmail := match[4] >= 0
+		switch {
 		case isURL:
 			sent.WriteString("<" + found + ">")
 		case isEmail:
