@@ -82,7 +82,8 @@ func largestCreep(days []runDay, oldestAge int) (Creep, bool) {
 			continue
 		}
 		tried = len(days[start:])
-		if creep, ok := creepOver(days[start:], days[:start]); ok && creep.After-creep.Before > best.After-best.Before {
+		creep, found := creepOver(days[start:], days[:start])
+		if found && creep.After-creep.Before > best.After-best.Before {
 			best = creep
 		}
 	}
@@ -209,7 +210,8 @@ func creepOver(days, earlier []runDay) (Creep, bool) {
 
 	daysApart := middleAge(first) - middleAge(last)
 	creep.PerWeek = time.Duration(float64(rise) * daysPerWeek / daysApart)
-	before, after := usualInputOf(first), usualInputOf(last)
+	before := usualInputOf(first)
+	after := usualInputOf(last)
 	if before.Amount > 0 && after.Amount > 0 && before.Unit == after.Unit {
 		creep.InputBefore = before
 		creep.InputAfter = after
@@ -222,9 +224,11 @@ func creepOver(days, earlier []runDay) (Creep, bool) {
 func endsOf(days []runDay) (first, last []runDay) {
 	const fewestDays = 3
 	const shareOfSpan = 8
-	oldest, newest := days[0].age, days[len(days)-1].age
+	oldest := days[0].age
+	newest := days[len(days)-1].age
 	length := max((oldest-newest)/shareOfSpan/daysPerWeek, 1) * daysPerWeek
-	firstEnd, lastStart := fewestDays, len(days)-fewestDays
+	firstEnd := fewestDays
+	lastStart := len(days) - fewestDays
 	for firstEnd < len(days)/2 && days[firstEnd].age > oldest-length {
 		firstEnd++
 	}

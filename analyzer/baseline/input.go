@@ -103,7 +103,12 @@ type InputChange struct {
 // InputChanged reports input of over four times the most ever, or next to none:
 // under a fiftieth of the usual and a tenth of the least ever.
 func InputChanged(history []analyzer.Run, input analyzer.Input) (InputChange, bool) {
-	const splitBytes = 1 << 16
+	const (
+		splitBytes     = 1 << 16
+		timesTheMost   = 4
+		partOfTheLeast = 10
+		partOfTheUsual = 50
+	)
 	runs := successes(history, Window)
 	if len(runs) < FewestRuns || input.Unit == "" {
 		return InputChange{}, false
@@ -117,12 +122,12 @@ func InputChanged(history []analyzer.Run, input analyzer.Input) (InputChange, bo
 	if len(amounts) < FewestRuns {
 		return InputChange{}, false
 	}
-	if most := slices.Max(amounts); input.Amount/4 > most {
+	if most := slices.Max(amounts); input.Amount/timesTheMost > most {
 		return InputChange{Grew: true, Unit: input.Unit, Usual: medianAmount(amounts), Extreme: most}, true
 	}
-	if least := slices.Min(amounts); input.Amount < least/10 {
+	if least := slices.Min(amounts); input.Amount < least/partOfTheLeast {
 		change := InputChange{Unit: input.Unit, Usual: medianAmount(amounts), Extreme: least}
-		return change, input.Amount < change.Usual/50
+		return change, input.Amount < change.Usual/partOfTheUsual
 	}
 	return InputChange{}, false
 }

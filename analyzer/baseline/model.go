@@ -64,7 +64,8 @@ func expect(history []analyzer.Run, input analyzer.Input, submit time.Time) (Exp
 		return e, false
 	}
 	runs = runs[:min(len(runs), settledRuns)]
-	if sized := withInput(runs, input.Unit); input.Amount > 0 && len(sized) >= FewestRuns {
+	sized := withInput(runs, input.Unit)
+	if input.Amount > 0 && len(sized) >= FewestRuns {
 		runs = sized
 		e.Sized = true
 	}

@@ -76,7 +76,10 @@ func periodOf(starts []time.Time) (time.Duration, bool) {
 	return period, 100*onBeat >= leastPercentOnBeat*len(gaps)
 }
 
-func nearlyWhole(turns float64) bool { return math.Abs(turns-math.Round(turns)) <= 0.1 }
+func nearlyWhole(turns float64) bool {
+	const slack = 0.1 // of a turn, for a scheduler's delays
+	return math.Abs(turns-math.Round(turns)) <= slack
+}
 
 func nextTurn(starts []time.Time, period time.Duration) time.Time {
 	last := lastTurn(starts, period)

@@ -38,7 +38,8 @@ func areBounds(shares []float64) bool {
 	if len(shares) != 2 {
 		return false
 	}
-	lowest, highest := shares[0], shares[1]
+	lowest := shares[0]
+	highest := shares[1]
 	return lowest >= 0 && lowest <= 1 && lowest <= highest
 }
 
@@ -85,7 +86,8 @@ func miss(share float64, bounds []float64) (way string, by float64) {
 	if bounds == nil {
 		return "", 0
 	}
-	lowest, highest := bounds[0], bounds[1]
+	lowest := bounds[0]
+	highest := bounds[1]
 	switch {
 	case share < lowest:
 		return fmt.Sprintf("under %.0f%%", 100*lowest), lowest - share

@@ -137,7 +137,7 @@ func (t *totalsComparer) claimParallelism(pair stagePair) {
 
 // claimSlowerTasks is for tasks that take longer than the other run's, beyond what their extra input explains.
 func (t *totalsComparer) claimSlowerTasks(pair stagePair) {
-	const longest = 1e18 // that a duration can hold
+	const longest = 1e18 // nanoseconds, which a duration can still hold
 	stage := pair.stage
 	usual := millis(pair.other.Times.Median)
 	if usual <= 0 || stage.Total == 0 {

@@ -37,7 +37,11 @@ func (s Slot) hours() int { return min(max(int(math.Ceil(s.Duration.Hours())), 1
 
 // Crowds reports whether the job takes a large part of a queue that is nearly full at that hour, with others in it.
 func (s Slot) Crowds(own *Week) bool {
-	const nearlyFull, largePart, othersPart = 0.8, 0.3, 0.2
+	const (
+		nearlyFull = 0.8
+		largePart  = 0.3
+		othersPart = 0.2
+	)
 	load, known := own.Daily(s.Submit.In(own.zone).Hour(), 1)
 	ownLoad := s.share(own) * min(s.Duration.Hours(), 1)
 	return known && load >= nearlyFull && s.share(own) >= largePart && load-ownLoad >= othersPart

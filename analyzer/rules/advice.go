@@ -174,7 +174,10 @@ func (in input) severity(a advice) analyzer.Severity {
 // severity weighs a gain for a job that runs for so long.
 func (f Findings) severity(g gain, duration time.Duration) analyzer.Severity {
 	// A critical gain is so many times a warning's.
-	const criticalWall, criticalContainers = 30, 100
+	const (
+		criticalWall       = 30
+		criticalContainers = 100
+	)
 
 	if g.mayBeNothing {
 		g.wall = 0

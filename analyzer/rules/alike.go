@@ -85,11 +85,7 @@ func (in input) gainsEnough(saved gain) bool {
 // timesLess gives the tasks' times with so much taken out of them together, but at most a share.
 func (in input) timesLess(stage analyzer.Stage, saved time.Duration, mostShare float64) []time.Duration {
 	share := min(float64(saved)/float64(max(in.work(stage), 1)), mostShare)
-	times := forecast.TaskTimes(in.Job, stage)
-	for i := range times {
-		times[i] = scale(times[i], 1-share)
-	}
-	return times
+	return scaleEach(forecast.TaskTimes(in.Job, stage), 1-share)
 }
 
 // containerTime turns the time of tasks into that of the containers which they share.

@@ -33,7 +33,10 @@ func checkCombiner(in input) []advice {
 }
 
 func missingCombiner(in input, records float64) []advice {
-	const mostKept, mostShare = 0.2, 0.5
+	const (
+		mostKept  = 0.2
+		mostShare = 0.5
+	)
 	keys, _ := in.counter("REDUCE_INPUT_GROUPS")
 	results, _ := in.counter("REDUCE_OUTPUT_RECORDS")
 	kept := keys * float64(in.Job.Maps.Total) / records // at worst, each map has every key

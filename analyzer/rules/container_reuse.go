@@ -75,7 +75,10 @@ func (in input) noContainerWasReused(fewest int) bool {
 
 // withReuse is the gain if only the first so many tasks had to warm a JVM up, and none waited for one to start.
 func (in input) withReuse(containers int) gain {
-	const longestWarmUp, mostShare = 3 * time.Second, 0.7
+	const (
+		longestWarmUp = 3 * time.Second
+		mostShare     = 0.7
+	)
 	change := forecast.Change{Tasks: map[string][]time.Duration{}, Doubt: 0.4, ReuseContainers: true}
 	var warmingUp time.Duration
 	cold := containers

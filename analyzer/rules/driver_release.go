@@ -11,7 +11,10 @@ import (
 
 // releaseExecutors adds to the advice the settings, if there are any, that would free executors during the pauses.
 func (in input) releaseExecutors(a *advice, pauses []pause, longest, duration time.Duration) {
-	const shortestTimeout, usualTimeout = 10 * time.Second, time.Minute
+	const (
+		shortestTimeout = 10 * time.Second
+		usualTimeout    = time.Minute
+	)
 	if !in.hasExecutors() {
 		return
 	}

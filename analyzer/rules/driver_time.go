@@ -51,7 +51,8 @@ func checkDriverTime(in input) []advice {
 		return []advice{a}
 	}
 	longest := slices.MaxFunc(pauses, func(a, b pause) int { return cmp.Compare(a.length, b.length) })
-	if standsOut := longest.length >= alone/4; standsOut {
+	standsOut := longest.length >= alone/4
+	if standsOut {
 		explainPause(&a, longest)
 	} else {
 		a.action = "Run fewer, larger queries, or several at once from threads"

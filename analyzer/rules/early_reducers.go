@@ -19,7 +19,12 @@ var earlyReducers = Rule{
 
 func checkEarlyReducers(in input) []advice {
 	const slowStartKey = "mapreduce.job.reduce.slowstart.completedmaps"
-	const hadoopsDefault, lateEnough, advised = 0.05, 0.8, 0.95 // shares of the maps that are done
+	// These are shares of the maps that are done.
+	const (
+		hadoopsDefault = 0.05
+		lateEnough     = 0.8
+		advised        = 0.95
+	)
 	const fetchMiBPerSecond = 30
 
 	reducers := in.reducers()
@@ -56,8 +61,9 @@ func checkEarlyReducers(in input) []advice {
 // waitForLastMaps is the container time that reducers would still spend on the slowest twentieth of the maps.
 func (in input) waitForLastMaps() time.Duration {
 	maps := in.maps()
-	if maps.Total < 20 {
-		return 0 // 95% of them are all of them
+	const fewestToLeaveOne = 20 // of fewer maps, 95% are all of them
+	if maps.Total < fewestToLeaveOne {
+		return 0
 	}
 	waiting := min(in.Job.Reduces.Width, in.Job.Reduces.Total)
 	return scale(millis(maps.Times.Max-maps.Times.P95), float64(waiting))

@@ -14,34 +14,46 @@ var failureRule = Rule{
 		"fix.",
 	engines: everyEngine,
 	always:  true,
-	run: func(in input) []advice {
-		cause := in.failure
-		keepsFailing := in.hold != nil && in.hold.Kind == analyzer.HoldFailing
-		gotPastIt := in.Job.State == analyzer.Succeeded || (in.Job.State.Live() && !keepsFailing)
-		if cause == nil || gotPastIt {
-			return nil
-		}
-		a := advice{
-			summary:  cause.Summary,
-			action:   cause.Action,
-			quote:    cause.Detail,
-			settings: cause.Settings,
-			severity: analyzer.Critical,
-			admin:    cause.Admin,
-		}
-		if cause.Cause == failure.Killed {
-			a.severity = analyzer.Info
-		}
-		if cause.Attempt != "" {
-			a.evidence = strings.TrimSuffix(cause.Attempt+in.ofVertex(cause.Attempt)+" on "+cause.Host, " on ") + " failed."
-		}
-		// An id keeps its case, and a word that starts a sentence does not.
-		if rest, isWord := strings.CutPrefix(a.evidence, "task "); isWord {
-			a.evidence = "Task " + rest
-		}
-		a.evidence = strings.TrimSpace(a.evidence + " " + strings.Join(cause.Context, " "))
-		return []advice{a}
-	},
+	run:     checkFailure,
+}
+
+func checkFailure(in input) []advice {
+	cause := in.failure
+	keepsFailing := in.holdKind() == analyzer.HoldFailing
+	gotPastIt := in.Job.State == analyzer.Succeeded || (in.Job.State.Live() && !keepsFailing)
+	if cause == nil || gotPastIt {
+		return nil
+	}
+	a := advice{
+		summary:  cause.Summary,
+		action:   cause.Action,
+		evidence: in.whichAttemptFailed(cause),
+		quote:    cause.Detail,
+		settings: cause.Settings,
+		severity: analyzer.Critical,
+		admin:    cause.Admin,
+	}
+	if cause.Cause == failure.Killed {
+		a.severity = analyzer.Info
+	}
+	a.say(strings.Join(cause.Context, " "))
+	return []advice{a}
+}
+
+// whichAttemptFailed is a sentence, or nothing if the failure is no attempt's.
+func (in input) whichAttemptFailed(cause *analyzer.Failure) string {
+	if cause.Attempt == "" {
+		return ""
+	}
+	attempt := cause.Attempt + in.ofVertex(cause.Attempt)
+	if cause.Host != "" {
+		attempt += " on " + cause.Host
+	}
+	// An id keeps its case, and a word that starts a sentence does not.
+	if rest, isWord := strings.CutPrefix(attempt, "task "); isWord {
+		attempt = "Task " + rest
+	}
+	return attempt + " failed."
 }
 
 // Cause is a [[cause]] table: a failure that is particular to a site. It wins over the built-in causes.

@@ -139,13 +139,16 @@ func sinceSuccess(job, before *analyzer.Job) string {
 // input tasks was fixed at the start, and shows either.
 func inputSince(job, before *analyzer.Job) string {
 	const clearly = 1.5
-	read, readBefore := job.Input, before.Input
+	read := job.Input
+	readBefore := before.Input
 	sameUnit := read.Unit == readBefore.Unit && readBefore.Amount > 0
 	if sameUnit && float64(read.Amount) >= clearly*float64(readBefore.Amount) {
 		return fmt.Sprintf("its input went from %s to at least %s", readBefore.Describe(), read.Describe())
 	}
-	splits, splitsBefore := job.Run().Maps, before.Run().Maps
-	fewer, more := min(splits, splitsBefore), max(splits, splitsBefore)
+	splits := job.Run().Maps
+	splitsBefore := before.Run().Maps
+	fewer := min(splits, splitsBefore)
+	more := max(splits, splitsBefore)
 	if fewer > 0 && float64(more) >= clearly*float64(fewer) {
 		return fmt.Sprintf("its input went from %s to %d", units.Plural(splitsBefore, "split"), splits)
 	}

@@ -38,11 +38,7 @@ func (in input) saving(stage analyzer.Stage, taskTime time.Duration, mostShare f
 		return gain{}
 	}
 	share := min(float64(taskTime)/float64(work), mostShare)
-	times := forecast.TaskTimes(in.Job, stage)
-	for i := range times {
-		times[i] = scale(times[i], 1-share)
-	}
-	saved := in.retimed(stage, times, doubt)
+	saved := in.retimed(stage, in.timesLess(stage, taskTime, mostShare), doubt)
 	saved.containers = scale(work, share)
 	return saved
 }

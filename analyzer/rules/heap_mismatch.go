@@ -22,7 +22,10 @@ var heapMismatch = Rule{
 
 func checkHeapMismatch(in input, stage analyzer.Stage) []advice {
 	const largeMiB = 2048
-	const nearlyFull, halfEmpty = 0.85, 0.5
+	const (
+		nearlyFull = 0.85
+		halfEmpty  = 0.5
+	)
 	if in.onExecutors() {
 		return nil // an executor's container is worked out from its heap
 	}

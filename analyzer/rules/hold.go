@@ -79,7 +79,16 @@ func (in input) keepsFailing() bool {
 	for _, stage := range in.Job.Stages() {
 		done += stage.Completed
 	}
-	return in.mostFailuresOfOneTask() >= 2 || in.failedAttempts() > done
+	return in.taskFailedTwice() || in.failedAttempts() > done
+}
+
+func (in input) taskFailedTwice() bool { return in.mostFailuresOfOneTask() >= 2 }
+
+// isHeldByFailures is keepsFailing for a stage of Spark's or Tez's.
+func (in input) isHeldByFailures(stage analyzer.Stage) bool {
+	manyFailed := stage.FailedAttempts > 0 && (in.Progress.Redoing || stage.FailedAttempts > stage.Completed)
+	failsAgain := in.isStalled() || in.taskFailedTwice()
+	return in.failure != nil && manyFailed && failsAgain
 }
 
 func (in input) failingHold() *analyzer.Hold {
@@ -106,7 +115,8 @@ func (in input) oldestTaskAge(stage analyzer.Stage) time.Duration {
 
 // oldestTaskIsLate reports whether the stage is down to its last few tasks, and one has run far longer than usual.
 func (in input) oldestTaskIsLate(stage analyzer.Stage) bool {
-	patience := 3*millis(stage.Times.Median) + time.Minute
+	const timesTheMedian = 3
+	patience := timesTheMedian*millis(stage.Times.Median) + time.Minute
 	return stage.Times.Count > 0 && stage.FewTasksLeft() && in.oldestTaskAge(stage) > patience
 }
 

@@ -25,7 +25,7 @@ func (in input) afterKill(hold *analyzer.Hold) *analyzer.Hold {
 		return hold
 	}
 	// Errors tell more than the place does, unless they are of a kill or of some earlier mishap.
-	if hold.Kind == analyzer.HoldFailing && in.mostFailuresOfOneTask() >= 2 {
+	if hold.Kind == analyzer.HoldFailing && in.taskFailedTwice() {
 		return hold
 	}
 	stage := in.stuckStage()
@@ -55,7 +55,8 @@ func (in input) stuckStage() analyzer.Stage {
 
 // retryOf names the task only if no other could be meant.
 func (in input) retryOf(stage analyzer.Stage) string {
-	if _, isRetry := killedAttempt(stage); hasRunningTask(stage) && (isRetry || stage.Running == 1) {
+	_, isRetry := killedAttempt(stage)
+	if hasRunningTask(stage) && (isRetry || stage.Running == 1) {
 		return "the retry of " + in.slowestTask(stage)
 	}
 	return "the retry of its stalled task"

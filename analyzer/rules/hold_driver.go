@@ -29,14 +29,13 @@ func (in input) stageHold(stage analyzer.Stage) *analyzer.Hold {
 	lacksRoom := (in.queueIsFull() && !moving) || in.noHealthyNode() || in.hasNoExecutor()
 	mayBeStuck := (in.hasLateTask(stage) && !moving) || in.mayBeStuckUnwatched(stage)
 	// An attempt that failed long before a task hung is not what holds the job up.
-	keepsFailing := stage.FailedAttempts > 0 && (in.Progress.Redoing || stage.FailedAttempts > stage.Completed)
-	failsAgain := stalled || in.mostFailuresOfOneTask() >= 2
+	isLongRunning := in.oldestTaskOutlastsLimit(stage)
 	switch {
 	case stage.Running == 0 && (stalled || lacksRoom):
 		return in.roomHold("waiting for executors")
-	case in.failure != nil && keepsFailing && failsAgain && !in.oldestTaskOutlastsLimit(stage):
+	case in.isHeldByFailures(stage) && !isLongRunning:
 		return in.failingHold()
-	case stalled && in.Progress.Redoing && !in.oldestTaskOutlastsLimit(stage):
+	case stalled && in.Progress.Redoing && !isLongRunning:
 		return redoingHold()
 	case hasRunningTask(stage) && (stalled || mayBeStuck):
 		return in.threadHold(stage)
@@ -105,7 +104,7 @@ func (in input) activeStage() (analyzer.Stage, bool) {
 func (in input) hasNoExecutor() bool { return in.Job.Live.Containers == 1 }
 
 func (in input) oldestTaskOutlastsLimit(stage analyzer.Stage) bool {
-	return hasRunningTask(stage) && in.oldestTaskAge(stage) >= in.settings.Indicators.Stalled.D()
+	return hasRunningTask(stage) && in.oldestTaskAge(stage) >= in.stallLimit()
 }
 
 // mayBeStuckUnwatched is for a job without samples, of which a long task is the only sign.

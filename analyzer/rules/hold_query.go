@@ -42,12 +42,11 @@ func (in input) vertexHold(stage analyzer.Stage) *analyzer.Hold {
 	// An attempt that failed long before a task hung is not what holds the query up.
 	isLongRunning := isTimed && in.oldestTaskOutlastsLimit(stage)
 	mayBeStuck := isTimed && ((in.oldestTaskIsLate(stage) && !moving) || in.mayBeStuckUnwatched(stage))
-	keepsFailing := stage.FailedAttempts > 0 && (in.Progress.Redoing || stage.FailedAttempts > stage.Completed)
-	failsAgain := stalled || in.mostFailuresOfOneTask() >= 2
+
 	switch {
 	case stage.Running == 0 && (stalled || lacksRoom):
 		return in.roomHold("waiting for containers for " + stage.Name)
-	case in.failure != nil && keepsFailing && failsAgain && !isLongRunning:
+	case in.isHeldByFailures(stage) && !isLongRunning:
 		return in.failingHold()
 	case stalled && in.Progress.Redoing && !isLongRunning:
 		return redoingHold()

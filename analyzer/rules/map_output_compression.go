@@ -24,7 +24,11 @@ var slowCodecs = []string{"DefaultCodec", "GzipCodec", "BZip2Codec"}
 func checkMapOutputCompression(in input) []advice {
 	const compressKey = "mapreduce.map.output.compress"
 	const codecKey = "mapreduce.map.output.compress.codec"
-	const transferMiBPerSecond, slowCodecMiBPerSecond, bestCompression = 100, 50, 5
+	const (
+		transferMiBPerSecond  = 100
+		slowCodecMiBPerSecond = 50
+		bestCompression       = 5
+	)
 	// How much it saves depends on the data and the network, so it never alone makes a fifth of a run.
 	const mostShare = 0.15
 

@@ -69,7 +69,11 @@ func (in input) sortBuffer() int64 { return int64(in.Job.Settings.Number(sortMBK
 
 // sortBufferFor returns a buffer, in MiB, in which the largest map's output should fit.
 func (in input) sortBufferFor(outputEach float64) int64 {
-	const margin, stepMiB, mostTimesMean = 1.1, 16, 2
+	const (
+		margin        = 1.1
+		stepMiB       = 16
+		mostTimesMean = 2
+	)
 	largest := outputEach
 	if read := in.Job.Maps.Bytes; read.Mean > 0 {
 		largest *= min(float64(read.Max)/float64(read.Mean), mostTimesMean)
@@ -85,7 +89,10 @@ func (in input) sortBufferFor(outputEach float64) int64 {
 // heapForSortBuffer returns the heap that a buffer needs. The task's own code keeps what it had beside the
 // buffer, within the range that most code needs.
 func (in input) heapForSortBuffer(buffer int64) int64 {
-	const leastForCode, mostForCode = 200, 1024
+	const (
+		leastForCode = 200
+		mostForCode  = 1024
+	)
 	heap, _ := in.Job.Heap(analyzer.Map)
 	forCode := min(max(heap-in.sortBuffer(), leastForCode), mostForCode)
 	return buffer + max(buffer/2, forCode)

@@ -25,6 +25,14 @@ func scale(d time.Duration, factor float64) time.Duration {
 	return time.Duration(min(float64(d)*factor, longest))
 }
 
+// scaleEach multiplies some durations in place, and returns them.
+func scaleEach(times []time.Duration, factor float64) []time.Duration {
+	for i := range times {
+		times[i] = scale(times[i], factor)
+	}
+	return times
+}
+
 // atRate is how long bytes take at so many MiB a second.
 func atRate(bytes float64, mibPerSecond float64) time.Duration {
 	return scale(time.Second, bytes/mib/mibPerSecond)

@@ -49,8 +49,8 @@ func checkMissedBroadcast(in input, join analyzer.Operator, stage analyzer.Stage
 		return nil
 	}
 	a := advice{
-		summary: fmt.Sprintf("a join %s shuffles %s to join "+
-			"it with only %s", inStage(stage), bytes(float64(large.Bytes)), bytes(size)),
+		summary: fmt.Sprintf("a join %s shuffles %s to join it with only %s",
+			inStage(stage), bytes(float64(large.Bytes)), bytes(size)),
 		evidence: fmt.Sprintf("%s joined %s to %s. Sizes are before compression.",
 			join.Name, rowCount(large.Rows), rowCount(small.Rows)),
 		gain: in.broadcastGain(join, small, large, stage, shuffler),
@@ -113,9 +113,7 @@ func (in input) broadcastGain(
 	if len(times) == 0 || in.work(shuffler) <= 0 {
 		return gain{}
 	}
-	for i := range times {
-		times[i] = scale(times[i], float64(work)/float64(in.work(shuffler)))
-	}
+	times = scaleEach(times, float64(work)/float64(in.work(shuffler)))
 	saved := in.replayed(forecast.Change{
 		Tasks: map[string][]time.Duration{shuffler.ID: times, stage.ID: {0}},
 		Doubt: doubt,

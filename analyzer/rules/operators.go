@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/hjob-project/hjob/analyzer"
-	"github.com/hjob-project/hjob/analyzer/internal/forecast"
 	"github.com/hjob-project/hjob/analyzer/units"
 )
 
@@ -67,16 +66,10 @@ func inStage(stage analyzer.Stage) string { return "in " + stageTitle(stage) }
 
 // shortenedBy is the gain from taking so much time out of a stage's tasks, each in proportion.
 func (in input) shortenedBy(stage analyzer.Stage, taskTime time.Duration, doubt float64) gain {
-	work := in.work(stage)
-	if work <= 0 {
+	if in.work(stage) <= 0 {
 		return gain{}
 	}
-	left := 1 - min(float64(taskTime)/float64(work), 1)
-	times := forecast.TaskTimes(in.Job, stage)
-	for i := range times {
-		times[i] = scale(times[i], left)
-	}
-	return in.replayed(forecast.Change{Tasks: map[string][]time.Duration{stage.ID: times}, Doubt: doubt})
+	return in.retimed(stage, in.timesLess(stage, taskTime, 1), doubt)
 }
 
 // withDriver adds time that the driver would save, of which the replay knows nothing. It may overlap other work.

@@ -23,89 +23,81 @@ func outlook(in input) *analyzer.Outlook {
 }
 
 func (in input) waitOrKill() analyzer.Outlook {
-	var held analyzer.HoldKind
-	if in.hold != nil {
-		held = in.hold.Kind
+	if o, holdDecides := in.outlookOfHold(); holdDecides {
+		return o
 	}
+	advice, kill := in.adviceByProgress()
+	return analyzer.Outlook{Kill: kill, Advice: advice, Lines: []string{killJobCommand(in.Job)}}
+}
+
+func (in input) holdKind() analyzer.HoldKind {
+	if in.hold == nil {
+		return ""
+	}
+	return in.hold.Kind
+}
+
+// outlookOfHold reports false unless what holds the job up says whether to kill it, and how.
+func (in input) outlookOfHold() (analyzer.Outlook, bool) {
+	held := in.holdKind()
 	killJob := killJobCommand(in.Job)
 	killAttempt, canKillAttempt := in.killAttemptCommand()
 	switch {
 	case held.Crowded() && in.hold.Blocker != "":
 		return analyzer.Outlook{
 			Advice: "Do not kill this job: it would only lose its place in the queue, and the job ahead would still be there.",
-		}
+		}, true
 	case held.Crowded():
-		return in.waitRatherThanKill("would only lose its place in the queue")
+		return in.waitRatherThanKill("would only lose its place in the queue"), true
 	case held == analyzer.HoldStuckAgain:
-		return in.stuckAgainOutlook()
+		return in.stuckAgainOutlook(), true
 	case held == analyzer.HoldRedoing && (in.isCatchingUp() || in.hold.Action == waitForRetry):
-		return in.waitRatherThanKill("now would throw away a retry that may yet succeed")
+		return in.waitRatherThanKill("now would throw away a retry that may yet succeed"), true
 	case held == analyzer.HoldCommit:
-		return in.waitRatherThanKill("now would leave its output half moved")
+		return in.waitRatherThanKill("now would leave its output half moved"), true
 	case held == analyzer.HoldFailing:
 		return analyzer.Outlook{
 			Kill:   true,
 			Advice: "Kill it, and run it again with the fix: more attempts will most likely fail the same way.",
 			Lines:  []string{killJob},
-		}
+		}, true
 	case held == analyzer.HoldOneTask && in.isStalled() && canKillAttempt:
 		return analyzer.Outlook{
 			Kill:   true,
 			Advice: "Kill that attempt, and Hadoop will run the task again. If the retry hangs too, kill the job.",
 			Lines:  []string{killAttempt, killJob},
-		}
-	case in.Job.Live.Activity.Idle() && in.Job.Engine == analyzer.Tez:
-		return analyzer.Outlook{
-			Advice: "No query is running: the session is waiting for one. If nobody needs it, kill it.",
-			Lines:  []string{killJob},
-		}
-	case in.Job.Live.Activity.Idle():
-		return analyzer.Outlook{
-			Advice: "No stage is active: it is waiting for work, or only its driver is busy. If nobody needs it, kill it.",
-			Lines:  []string{killJob},
-		}
-	case in.isStalled() && in.Job.Live.Activity.Known && in.Job.ID.DAG == 0:
-		return analyzer.Outlook{
-			Kill: true,
-			Advice: "Kill it, unless a task is meant to go this long without reading or writing. " +
-				"In a notebook or server, kill only the stage, in Spark's UI.",
-			Lines: []string{killJob},
-		}
-	case in.isStalled():
-		return analyzer.Outlook{
-			Kill:   true,
-			Advice: "Kill it, unless it is meant to go this long without reading or writing.",
-			Lines:  []string{killJob},
-		}
-	case held == analyzer.HoldOneTask && in.Job.Live.Activity.Known && in.Progress.Sampled.IsZero():
-		return analyzer.Outlook{
-			Advice: "Only hjob serve, which samples jobs over time, can tell whether that task is making progress. " +
-				"If the task should have finished by now, kill the job.",
-			Lines: []string{killJob},
-		}
-	case held == analyzer.HoldOneTask:
-		return analyzer.Outlook{
-			Advice: "Wait, as long as that task makes progress. To give up, kill the job.",
-			Lines:  []string{killJob},
-		}
+		}, true
 	}
-	if in.isHalfStalled() {
-		return analyzer.Outlook{
-			Advice: "Look at the logs of its running tasks: after " + units.Duration(in.stallLimit()) +
-				" without progress it counts as stalled. To give up, kill it.",
-			Lines: []string{killJob},
-		}
+	return analyzer.Outlook{}, false
+}
+
+// adviceByProgress is for a job that can only be waited for or killed whole.
+func (in input) adviceByProgress() (advice string, kill bool) {
+	activity := in.Job.Live.Activity
+	waitsForOneTask := in.holdKind() == analyzer.HoldOneTask
+	switch {
+	case activity.Idle() && in.Job.Engine == analyzer.Tez:
+		return "No query is running: the session is waiting for one. If nobody needs it, kill it.", false
+	case activity.Idle():
+		return "No stage is active: it is waiting for work, or only its driver is busy. If nobody needs it, kill it.", false
+	case in.isStalled() && activity.Known && in.Job.ID.DAG == 0:
+		return "Kill it, unless a task is meant to go this long without reading or writing. " +
+			"In a notebook or server, kill only the stage, in Spark's UI.", true
+	case in.isStalled():
+		return "Kill it, unless it is meant to go this long without reading or writing.", true
+	case waitsForOneTask && activity.Known && in.Progress.Sampled.IsZero():
+		return "Only hjob serve, which samples jobs over time, can tell whether that task is making progress. " +
+			"If the task should have finished by now, kill the job.", false
+	case waitsForOneTask:
+		return "Wait, as long as that task makes progress. To give up, kill the job.", false
+	case in.isHalfStalled():
+		return "Look at the logs of its running tasks: after " + units.Duration(in.stallLimit()) +
+			" without progress it counts as stalled. To give up, kill it.", false
 	}
 	if late, found := in.lateTaskThatMoves(); found {
-		return analyzer.Outlook{
-			Advice: "Wait: it is making progress, though " + late + ". To give up, kill it.",
-			Lines:  []string{killJob},
-		}
+		return "Wait: it is making progress, though " + late + ". To give up, kill it.", false
 	}
-	return analyzer.Outlook{
-		Advice: "Wait: nothing shows that it is stuck. To give up, kill it.",
-		Lines:  []string{killJob},
-	}
+	return "Wait: nothing shows that it is stuck. To give up, kill it.", false
 }
 
 // waitRatherThanKill takes the harm of killing a job that is held up. The hold's action may say to wait already.
@@ -146,11 +138,11 @@ func (in input) timeLeft() (time.Duration, string) {
 		return 0, "the job has not started"
 	case !started:
 		return 0, "hjob does not know when the job started"
-	case in.hold != nil && in.hold.Kind.Crowded():
+	case in.holdKind().Crowded():
 		return 0, "that depends on when the job gets containers"
 	case in.isHalfStalled():
 		return 0, "the job is making no progress"
-	case in.hold != nil && in.hold.Kind == analyzer.HoldFailing:
+	case in.holdKind() == analyzer.HoldFailing:
 		return 0, "its task attempts keep failing"
 	case in.hold != nil:
 		return 0, "that depends on its slowest task"
@@ -181,7 +173,10 @@ func (in input) predicted() (time.Duration, int) {
 
 // leftByProgress supposes that the job goes on at the pace that it has kept since it was set up.
 func (in input) leftByProgress(elapsed time.Duration) (time.Duration, bool) {
-	const earliest, latest = 0.15, 0.95
+	const (
+		earliest = 0.15
+		latest   = 0.95
+	)
 	meaning := in.Job.Profile().Progress
 	done := in.Job.Live.Progress
 	midway := done >= earliest && done < latest

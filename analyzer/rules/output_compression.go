@@ -85,7 +85,10 @@ func (in input) plainOutput() (output, bool) {
 }
 
 func (in input) compressOutput(out output) advice {
-	const writeMiBPerSecond, mostShare = 60, 0.15
+	const (
+		writeMiBPerSecond = 60
+		mostShare         = 0.15
+	)
 	bytesSaved := float64(out.bytes) / 2
 	a := advice{
 		summary:  "its output is not compressed",

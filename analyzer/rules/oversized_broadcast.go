@@ -65,7 +65,7 @@ func (in input) addNoBroadcast(a *advice, table analyzer.Operator) {
 		a.action = "Give the join an equality condition: without one, Spark has to broadcast a side"
 	case isOff:
 		a.action = "Remove the broadcast hint from that join"
-	case in.hasKey(adaptiveBroadcastKey) && in.Job.SettingIsOn("spark.sql.adaptive.enabled"):
+	case in.hasKey(adaptiveBroadcastKey) && in.Job.SettingIsOn(adaptiveExecutionKey):
 		a.action = "Let Spark broadcast only tables whose size it has measured, and remove any broadcast hint from that " +
 			"join"
 		a.settings = settings{broadcastKey: "-1", adaptiveBroadcastKey: whole(usualThreshold)}

@@ -163,7 +163,10 @@ func (in input) fileBytes(stage analyzer.Stage) float64 {
 
 // floodsOtherScans reports whether splits of this size would give some scan far too many tasks.
 func (in input) floodsOtherScans(size float64) bool {
-	const mostWaves, mostGrowth = 100, 4
+	const (
+		mostWaves  = 100
+		mostGrowth = 4
+	)
 	return slices.ContainsFunc(in.boundBy(fromFileSplits), func(stage analyzer.Stage) bool {
 		return ceilDiv(in.fileBytes(stage), size) > max(mostWaves*in.slots(), mostGrowth*stage.Total)
 	})

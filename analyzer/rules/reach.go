@@ -252,7 +252,10 @@ func advisedSplit(advised settings) (float64, bool) {
 
 // currentSplit is the size up to which the job's tool combines input.
 func (in input) currentSplit() float64 {
-	const hivesDefault, usualBlock = 256e6, 128 * mib
+	const (
+		hivesDefault = 256e6
+		usualBlock   = 128 * mib
+	)
 	current := in.Job.Settings
 	block := current.Number("dfs.blocksize", usualBlock)
 	switch in.Job.Tool {

@@ -42,7 +42,10 @@ func checkReduceSpill(in input) []advice {
 
 // widerMerge has a merge take more sorted runs at once, if it can.
 func (in input) widerMerge() (action string, advised settings) {
-	const hadoopsDefault, leastAdvised = 10, 100
+	const (
+		hadoopsDefault = 10
+		leastAdvised   = 100
+	)
 	const widest = 500 // each run is an open file and a buffer
 	current := in.Job.Settings.Number(factorKey, hadoopsDefault)
 	if current >= widest && in.Job.TotalOrder {

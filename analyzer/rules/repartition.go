@@ -17,7 +17,10 @@ import (
 // launchCost is what one more task would add to a stage.
 func (in input) launchCost(stage analyzer.Stage) time.Duration {
 	// An executor's first task also loads classes, which more tasks would not do again.
-	const least, most = 10 * time.Millisecond, 100 * time.Millisecond
+	const (
+		least = 10 * time.Millisecond
+		most  = 100 * time.Millisecond
+	)
 	return min(max(outsideCode(stage), least), most, in.mean(stage))
 }
 
@@ -46,7 +49,10 @@ type repartitioning struct {
 
 // morePartitions plans for stages with the same countSource, the worst first, to get the tasks that they want.
 func (in input) morePartitions(stages []analyzer.Stage, want func(analyzer.Stage) int) repartitioning {
-	const evenDoubt, guessDoubt = 0.15, 0.4
+	const (
+		evenDoubt  = 0.15
+		guessDoubt = 0.4
+	)
 	plan := repartitioning{counts: map[string]int{}, doubt: evenDoubt}
 	most := 0
 	for _, stage := range stages {

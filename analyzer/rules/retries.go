@@ -31,7 +31,8 @@ func checkRetries(in input) []advice {
 	failed := in.failedAttempts()
 	lost := in.Job.Pool.Lost
 	cause := in.failure
-	if in.Job.State == analyzer.Killed && lost > 0 && cause != nil && cause.Cause == failure.Killed {
+	wasStopped := in.Job.State == analyzer.Killed && cause != nil && cause.Cause == failure.Killed
+	if wasStopped && lost > 0 {
 		// That someone stopped it says nothing of its lost executors, which may be why.
 		unstopped := *in.Job
 		unstopped.State = analyzer.Succeeded

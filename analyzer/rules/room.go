@@ -93,7 +93,8 @@ func (in input) schedulersReason() (hold analyzer.Hold, found bool) {
 func (in input) unexplainedWaitAction() string {
 	queue := in.Job.Live.Queue
 	queueHasBacklog := queue != nil && queue.Waiting > 0
-	if isSavedText := in.Job.Cluster == "" && in.Job.Submit.IsZero(); isSavedText {
+	isSavedText := in.Job.Cluster == "" && in.Job.Submit.IsZero()
+	if isSavedText {
 		return "Check that its queue has room for another application master, and that the master's container fits a node"
 	}
 	if queueHasBacklog || in.isStalled() {

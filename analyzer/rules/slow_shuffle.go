@@ -44,7 +44,10 @@ func checkSlowShuffle(in input) []advice {
 // fasterFetch adds fetchers where they wait on each map in turn. Where the network is the limit, nothing can be set.
 func (in input) fasterFetch() (action string, advised settings) {
 	const fetchersKey = "mapreduce.reduce.shuffle.parallelcopies"
-	const hadoopsDefault, mostFetchers = 5, 50
+	const (
+		hadoopsDefault = 5
+		mostFetchers   = 50
+	)
 	const slowNetworkMiBPerSecond = 20
 	fetchers := in.Job.Settings.Number(fetchersKey, hadoopsDefault)
 	each, _ := in.shuffleEach()

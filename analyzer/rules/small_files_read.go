@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/hjob-project/hjob/analyzer"
-	"github.com/hjob-project/hjob/analyzer/internal/forecast"
 	"github.com/hjob-project/hjob/analyzer/units"
 )
 
@@ -22,8 +21,6 @@ var smallFilesRead = Rule{
 	engines: sparkOnly,
 	run:     bestOperator(analyzer.ScanOperator, checkSmallFilesRead),
 }
-
-const fileCostKey = "spark.sql.files.openCostInBytes"
 
 func checkSmallFilesRead(in input, scan analyzer.Operator, stage analyzer.Stage) []advice {
 	size := float64(scan.Bytes)
@@ -91,7 +88,7 @@ func (in input) packInput(scan analyzer.Operator, stage analyzer.Stage) (advice,
 		doubt     = 0.5
 	)
 	splitKey := in.Job.Profile().MaxSplit
-	cost, costIsKnown := in.Job.SettingAmount(fileCostKey)
+	cost, costIsKnown := in.Job.SettingAmount(fileOpenCostKey)
 	split, _ := in.Job.SettingAmount(splitKey)
 	if !costIsKnown || split <= 0 {
 		return advice{}, false
@@ -122,11 +119,11 @@ func (in input) packInput(scan analyzer.Operator, stage analyzer.Stage) (advice,
 		evidence: fmt.Sprintf("Spark counts each file as %s more than its size, and puts %s in a task.",
 			units.Memory(int64(cost)), units.Memory(int64(split))),
 		settings: settings{},
-		gain:     in.replayed(forecast.Change{Tasks: map[string][]time.Duration{stage.ID: times}, Doubt: doubt}),
+		gain:     in.retimed(stage, times, doubt),
 		topic:    countTopic(stage),
 	}
 	if newCost < cost {
-		a.settings[fileCostKey] = whole(newCost)
+		a.settings[fileOpenCostKey] = whole(newCost)
 	}
 	if newSplit > split {
 		a.settings[splitKey] = sizeSetting(newSplit)

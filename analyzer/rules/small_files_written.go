@@ -54,17 +54,13 @@ func coarserFolders(a advice, write analyzer.Operator) []advice {
 
 // addFewerFiles says how to get down to about target files, and returns the number that this leads to.
 func (in input) addFewerFiles(a *advice, write analyzer.Operator, stage analyzer.Stage, target int) int {
-	const (
-		recordsKey  = "spark.sql.files.maxRecordsPerFile"
-		adaptiveKey = "spark.sql.adaptive.enabled"
-		coalesceKey = "spark.sql.adaptive.coalescePartitions.enabled"
-	)
+	const recordsKey = "spark.sql.files.maxRecordsPerFile"
 	_, fixedByCode := in.Job.OperatorIn(stage, analyzer.RepartitionOperator)
 	mostRecords, _ := in.Job.SettingAmount(recordsKey)
 	cutByRecords := mostRecords > 0 && float64(write.Rows)/float64(write.Files) >= mostRecords/2
 	partitions, _ := in.Job.SettingAmount(in.Job.Profile().Parallelism)
 	followsSetting := stage.Kind == analyzer.Reduce && !fixedByCode && stage.Total == int(partitions)
-	merges := in.Job.SettingIsOn(adaptiveKey) && in.Job.SettingIsOn(coalesceKey)
+
 	// Fewer tasks than run at once would make the stage slower.
 	tasks := min(max(ceilDiv(float64(write.Bytes), fullFile), stage.Width), stage.Total)
 	fewTasksWouldDo := int64(tasks) <= write.Files/4
@@ -82,9 +78,9 @@ func (in input) addFewerFiles(a *advice, write analyzer.Operator, stage analyzer
 		a.action = fmt.Sprintf("Lower the number that the code gives to repartition or coalesce to %d", tasks)
 		a.topic = countTopic(stage)
 		return tasks
-	case followsSetting && fewTasksWouldDo && !merges && in.hasKey(adaptiveKey):
+	case followsSetting && fewTasksWouldDo && !in.coalesces() && in.hasKey(adaptiveExecutionKey):
 		a.action = "Let adaptive execution merge the small partitions"
-		a.settings = settings{adaptiveKey: "true"}
+		a.settings = settings{adaptiveExecutionKey: "true"}
 		if !in.Job.SettingIsOn(coalesceKey) {
 			a.settings[coalesceKey] = "true"
 		}

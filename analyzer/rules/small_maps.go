@@ -61,12 +61,11 @@ func (in input) addLargerSplits(a *advice, target int) {
 	case in.mapsByOption():
 		a.settings = settings{mapsKey: whole(target)}
 	case total == 0:
-		a.action = "Change the job to make about " + units.Plural(int(target), "split")
+		a.action = "Change the job to make about " + units.Plural(target, "split")
 	case in.Job.Tool == analyzer.Pig:
 		a.settings = settings{"pig.splitCombination": "true", pigSplitKey: split}
 	case in.Job.Tool == analyzer.Hive:
-		a.settings = settings{
-			maxSplitKey: split, nodeSplitKey: split, rackSplitKey: split}
+		a.settings = settings{maxSplitKey: split, nodeSplitKey: split, rackSplitKey: split}
 		if !formatCombines {
 			a.settings["hive.input.format"] = "org.apache.hadoop.hive.ql.io.CombineHiveInputFormat"
 		}

@@ -139,7 +139,10 @@ func (in input) splitSmaller(a *advice, stages []analyzer.Stage) {
 
 // skewPiece is the size into which to cut the large partitions of all these stages.
 func (in input) skewPiece(stages []analyzer.Stage) float64 {
-	const fewestPieces, mostPieces = 8, 64
+	const (
+		fewestPieces = 8
+		mostPieces   = 64
+	)
 	pieces := float64(min(max(in.goodCount(), fewestPieces), mostPieces))
 	var sizes []float64
 	for _, stage := range stages {

@@ -89,10 +89,7 @@ func (in input) remedySpill(a *advice, stages []analyzer.Stage) {
 			times = forecast.TaskTimes(in.Job, stage)
 		}
 		share := float64(in.lostToSpill(stage)) / float64(in.work(stage))
-		for i := range times {
-			times[i] = scale(times[i], 1-share)
-		}
-		change.Tasks[stage.ID] = times
+		change.Tasks[stage.ID] = scaleEach(times, 1-share)
 	}
 	a.gain = in.replayed(change)
 }
@@ -100,7 +97,10 @@ func (in input) remedySpill(a *advice, stages []analyzer.Stage) {
 // lostToSpill estimates the task time that a stage's spill took, or is 0 if the spill is small or comes from skew.
 func (in input) lostToSpill(stage analyzer.Stage) time.Duration {
 	// Each byte is packed, written, read and unpacked.
-	const diskMiBPerSecond, packingMiBPerSecond = 50, 400
+	const (
+		diskMiBPerSecond    = 50
+		packingMiBPerSecond = 400
+	)
 	const mostShare = 0.4
 	onDisk := float64(stage.Counters[analyzer.CounterSpilledToDisk])
 	inMemory := float64(stage.Counters[analyzer.CounterSpilledInMemory])
@@ -126,7 +126,10 @@ func spillsFromSkew(stage analyzer.Stage) bool {
 // memoryShortfall is how many times its memory the average task needs, with room to spare. It is at least 2.
 func (in input) memoryShortfall(stage analyzer.Stage) float64 {
 	const headroom = 1.5
-	const least, most = 2, 64
+	const (
+		least = 2
+		most  = 64
+	)
 	room := in.taskMemory()
 	if room <= 0 {
 		return least

@@ -32,7 +32,7 @@ var stalled = Rule{
 
 func indicateStalled(in input) analyzer.Indicator {
 	clock := in.Progress
-	limit := in.settings.Indicators.Stalled.D()
+	limit := in.stallLimit()
 	neverSampled := clock.Sampled.IsZero()
 	sampleAge := in.Now.Sub(clock.Sampled)
 	switch {
@@ -61,10 +61,10 @@ func indicateStalled(in input) analyzer.Indicator {
 	switch {
 	case in.Job.State == analyzer.Waiting:
 		detail = "waiting to start for " + units.Duration(quiet)
-	case in.hold != nil && in.hold.Kind == analyzer.HoldStuckAgain && clock.Setback.After > 0:
+	case in.holdKind() == analyzer.HoldStuckAgain && clock.Setback.After > 0:
 		detail = fmt.Sprintf("no new progress for %s; the retry has stood still for %s",
 			units.Duration(quiet), units.Duration(clock.Still))
-	case clock.Redoing && (in.hold == nil || in.hold.Kind != analyzer.HoldStuckAgain):
+	case clock.Redoing && in.holdKind() != analyzer.HoldStuckAgain:
 		detail = "no new bytes for " + units.Duration(quiet) + ": it is redoing lost work"
 	case clock.Tally.Latest.Known && quiet == 0:
 		return measured(false, 0, limit.Milliseconds(), "moving when last sampled")

@@ -19,12 +19,16 @@ const (
 
 // tasksAreHeavy reports whether a stage's tasks, which share so many bytes, are over the limits of the rule.
 func (in input) tasksAreHeavy(stage analyzer.Stage, totalBytes float64) bool {
-	mean := in.mean(stage)
-	if stage.Total == 0 || mean < in.timeLimit("lone_time") {
+	if stage.Total == 0 || in.mean(stage) < in.timeLimit("lone_time") {
 		return false
 	}
+	return in.isOverLimits(stage, totalBytes)
+}
+
+// isOverLimits is for tasks that have run for the rule's lone_time, which is enough where there are only one or two.
+func (in input) isOverLimits(stage analyzer.Stage, totalBytes float64) bool {
 	muchData := totalBytes/float64(stage.Total) >= in.limit("bytes")
-	long := mean >= in.timeLimit("time")
+	long := in.mean(stage) >= in.timeLimit("time")
 	lone := stage.Total <= 2
 	return muchData || long || lone
 }
@@ -36,7 +40,13 @@ func (in input) moreTasks(stage analyzer.Stage, totalBytes, bytesEach float64) i
 }
 
 // boundedGrowth is how far to raise a number of tasks in one step, when nothing shows how many the queue has room for.
-func boundedGrowth(tasks int) int { return max(8, 4*tasks) }
+func boundedGrowth(tasks int) int {
+	const (
+		alwaysAllowed = 8
+		mostGrowth    = 4
+	)
+	return max(alwaysAllowed, mostGrowth*tasks)
+}
 
 // tasksAreSmall reports whether a stage's tasks, which share so many bytes, are under the limits of the rule.
 func (in input) tasksAreSmall(stage analyzer.Stage, totalBytes float64) bool {
@@ -48,13 +58,18 @@ func (in input) tasksAreSmall(stage analyzer.Stage, totalBytes float64) bool {
 
 // fewerTasks sizes a stage of small tasks at about bytesEach a task.
 func (in input) fewerTasks(stage analyzer.Stage, totalBytes, bytesEach float64) int {
+	const (
+		goodTask      = 2 * time.Minute
+		briefTask     = 30 * time.Second
+		fewestNotLone = 3
+	)
 	work := scale(in.mean(stage)-in.startCost(stage, totalBytes), float64(stage.Total))
 
 	// The count does not depend on how many ran at once, or the next run would be told to go lower still.
 	forData := ceilDiv(totalBytes, bytesEach)
-	forWork := ceilDiv(work, 2*time.Minute)
+	forWork := ceilDiv(work, goodTask)
 	// One or two tasks are kept well under a minute, or the next run would be told to use more again.
-	againstLoneTasks := min(ceilDiv(work, 30*time.Second), 3)
+	againstLoneTasks := min(ceilDiv(work, briefTask), fewestNotLone)
 	return max(forData, forWork, againstLoneTasks, 1)
 }
 

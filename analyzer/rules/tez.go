@@ -104,7 +104,10 @@ func (in input) sayReach(a *advice) {
 
 // worthTelling reports whether a gain would show in the query's time, or in what it costs.
 func (in input) worthTelling(saved gain) bool {
-	const leastWall, leastContainers = 3 * time.Second, time.Minute
+	const (
+		leastWall       = 3 * time.Second
+		leastContainers = time.Minute
+	)
 	sooner := saved.wall >= leastWall && in.isNoticeable(saved)
 	noLater := !in.isNoticeable(gain{wall: -saved.wall})
 	return sooner || (noLater && saved.containers >= leastContainers)
@@ -151,7 +154,11 @@ func (in input) loadOf(vertex analyzer.Stage) string {
 
 // taskCost is the part of a vertex's usual task that is spent on setting it up, in a JVM that is running already.
 func (in input) taskCost(vertex analyzer.Stage) time.Duration {
-	const slowMiBPerSecond, least, most = 5, 50 * time.Millisecond, time.Second
+	const (
+		slowMiBPerSecond = 5
+		least            = 50 * time.Millisecond
+		most             = time.Second
+	)
 	usual := cmp.Or(millis(vertex.Times.Median), in.mean(vertex))
 	unexplained := usual - atRate(dataOf(vertex)/float64(vertex.Total), slowMiBPerSecond)
 	return min(max(unexplained, least), most, usual)
@@ -214,14 +221,10 @@ const loneVertexShare = 1.0 / 3
 
 // isHeavy reports whether a vertex's tasks are over the limits of the rule, and none of them is the trouble.
 func (in input) isHeavy(vertex analyzer.Stage) bool {
-	mean := in.mean(vertex)
-	if mean < scale(in.timeLimit("lone_time"), loneVertexShare) || hasLongTail(vertex) {
+	if in.mean(vertex) < scale(in.timeLimit("lone_time"), loneVertexShare) || hasLongTail(vertex) {
 		return false
 	}
-	muchData := dataOf(vertex)/float64(vertex.Total) >= in.limit("bytes")
-	long := mean >= in.timeLimit("time")
-	lone := vertex.Total <= 2
-	return muchData || long || lone
+	return in.isOverLimits(vertex, dataOf(vertex))
 }
 
 // tezTaskBytes is what Hive means a reducer to get, and a good size for a split too.
@@ -229,7 +232,10 @@ const tezTaskBytes = 256e6
 
 // moreTezTasks is a better count for a heavy vertex, within the room that the query had or may hope for.
 func (in input) moreTezTasks(vertex analyzer.Stage) int {
-	const fewest, goodTask = 4, time.Minute
+	const (
+		fewest   = 4
+		goodTask = time.Minute
+	)
 	wanted := max(ceilDiv(dataOf(vertex), tezTaskBytes), ceilDiv(in.work(vertex), goodTask), fewest)
 	room := in.replay().Containers()
 	if !room.AtLimit {
@@ -241,7 +247,10 @@ func (in input) moreTezTasks(vertex analyzer.Stage) int {
 // fewerTezTasks is a better count for a vertex of small tasks. What looks like the cost of a task may be work, so it
 // keeps the containers that the query had busy, unless the whole vertex is a matter of seconds.
 func (in input) fewerTezTasks(vertex analyzer.Stage) int {
-	const goodTask, briefTask = 30 * time.Second, 5 * time.Second
+	const (
+		goodTask  = 30 * time.Second
+		briefTask = 5 * time.Second
+	)
 	usual := cmp.Or(millis(vertex.Times.Median), in.mean(vertex))
 	held := scale(usual, float64(vertex.Total))
 	work := held - scale(in.taskCost(vertex), float64(vertex.Total))

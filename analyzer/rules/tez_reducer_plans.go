@@ -42,8 +42,8 @@ func (in input) mayBeForced(vertex analyzer.Stage) bool {
 
 // estimateOf is about what Hive took a vertex's data for, if its count came from the recorded settings.
 func (in input) estimateOf(vertex analyzer.Stage) (float64, bool) {
-	each, known := in.Job.SettingAmount(reducerBytesKey)
-	most, _ := in.Job.SettingAmount(mostReducersKey)
+	each, known := in.Job.SettingAmount(hiveBytesKey)
+	most, _ := in.Job.SettingAmount(hiveMostKey)
 	const fewestTelling = 3 // Hive gives one task to any small estimate, and may double that
 	telling := vertex.Total >= fewestTelling && float64(vertex.Total) < most
 	return each * float64(vertex.Total), known && each > 0 && telling && !in.isForced()
@@ -63,7 +63,7 @@ func (in input) scaledPlan(vertex analyzer.Stage, target int) reducerPlan {
 	was := estimate / float64(vertex.Total)
 	each := toTwoDigits(estimate/float64(target), math.Ceil)
 	return reducerPlan{
-		settings: settings{reducerBytesKey: whole(each)},
+		settings: settings{hiveBytesKey: whole(each)},
 		count: func(other analyzer.Stage) int {
 			if !isAdjustable(other) {
 				return other.Total
@@ -88,7 +88,7 @@ func (in input) cappedPlan(vertex analyzer.Stage, target, most int) reducerPlan 
 	each := toTwoDigits(least/float64(target), math.Floor)
 
 	plan := reducerPlan{
-		settings: settings{reducerBytesKey: whole(each), mostReducersKey: whole(most)},
+		settings: settings{hiveBytesKey: whole(each), hiveMostKey: whole(most)},
 		how:      "Hive divides its estimate of the data, not the real size, so the maximum keeps the count in bounds.",
 	}
 	if least == 0 {
@@ -122,7 +122,7 @@ func (in input) cappedPlan(vertex analyzer.Stage, target, most int) reducerPlan 
 func (in input) measuredPlan(vertex analyzer.Stage, target int) reducerPlan {
 	// Hive leaves a vertex alone if this share of its tasks is under one.
 	share := roundUp(1000*float64(target)/float64(vertex.Total), 1) / 1000
-	each, known := in.Job.SettingAmount(reducerBytesKey)
+	each, known := in.Job.SettingAmount(hiveBytesKey)
 	if !known || each <= 0 {
 		each = tezTaskBytes
 	}

@@ -13,11 +13,7 @@ import (
 // Hive gives each such vertex its estimate of the data over the bytes for a reducer, up to a maximum, unless the plan
 // or mapreduce.job.reduces fixes the number. The estimate is not recorded, and can be far from the truth.
 
-const (
-	reducerBytesKey    = "hive.exec.reducers.bytes.per.reducer"
-	mostReducersKey    = "hive.exec.reducers.max"
-	autoParallelismKey = "hive.tez.auto.reducer.parallelism"
-)
+const autoParallelismKey = "hive.tez.auto.reducer.parallelism"
 
 // reducerPlan is a way to change the number of a vertex's tasks.
 type reducerPlan struct {

@@ -91,7 +91,8 @@ func (in input) adviseMapJoin(a *advice, join analyzer.Stage, sides []analyzer.S
 		inMemory    = 10
 		shareOfHeap = 1.0 / 3
 	)
-	small, large := sides[0], sides[1]
+	small := sides[0]
+	large := sides[1]
 	if large.Counters[vertexOutputCounter] < small.Counters[vertexOutputCounter] {
 		small, large = large, small
 	}

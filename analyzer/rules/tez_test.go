@@ -90,7 +90,7 @@ func TestTezAdvice(t *testing.T) {
 			says:  []string{"where the program creates that vertex"},
 		},
 		"few bytes for a reducer": {
-			query: queryOf(quickScan, tinyReducers).on(10).with(reducerBytesKey, "100000"),
+			query: queryOf(quickScan, tinyReducers).on(10).with(hiveBytesKey, "100000"),
 			rule:  "small-reducers",
 			lines: []string{"SET hive.exec.reducers.bytes.per.reducer=8000000;"},
 		},
@@ -268,8 +268,8 @@ func TestTezQueriesThatNeedNoAdvice(t *testing.T) {
 // Hive's estimate is not recorded, so the settings must give the count for any that fits the run.
 func TestHiveReducerSettingsHoldForAnyEstimate(t *testing.T) {
 	f, _ := finding(diagnose(t, queryOf(quickScan, loneReducer).job()), "too-few-reducers")
-	each, _ := strconv.ParseFloat(f.Settings[reducerBytesKey], 64)
-	most, _ := strconv.ParseFloat(f.Settings[mostReducersKey], 64)
+	each, _ := strconv.ParseFloat(f.Settings[hiveBytesKey], 64)
+	most, _ := strconv.ParseFloat(f.Settings[hiveMostKey], 64)
 	for _, estimate := range []float64{0.5 * gb, 2 * gb, 500 * gb} {
 		if count := min(math.Ceil(estimate/each), most); count != 8 {
 			t.Errorf("an estimate of %v gives %v reducers", estimate, count)
@@ -280,7 +280,7 @@ func TestHiveReducerSettingsHoldForAnyEstimate(t *testing.T) {
 func TestMoreReducersTakeNoneFromALargerVertex(t *testing.T) {
 	join := reducerOf("Reducer 3", "Reducer 2", alikeTasks(300, 20*time.Second, 250*mb))
 	f, _ := finding(diagnose(t, queryOf(quickScan, loneReducer, join).job()), "too-few-reducers")
-	if f.Settings[mostReducersKey] != "300" || f.Settings[reducesKey] != "" {
+	if f.Settings[hiveMostKey] != "300" || f.Settings[reducesKey] != "" {
 		t.Errorf("it sets %v", f.Settings)
 	}
 }

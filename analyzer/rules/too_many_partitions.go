@@ -73,7 +73,10 @@ func (in input) dataMoved(stage analyzer.Stage) float64 {
 func (in input) fixedCost(stage analyzer.Stage) time.Duration {
 	const slowMiBPerSecond = 10
 	// Starting a task's code takes longer if it talks to a Python worker, or opens a file.
-	const inJVM, withFilesOrPython = 50 * time.Millisecond, 250 * time.Millisecond
+	const (
+		inJVM             = 50 * time.Millisecond
+		withFilesOrPython = 250 * time.Millisecond
+	)
 	setUp := inJVM
 	usesFiles := stage.Counters[inputCounter] > 0 || stage.Counters[outputCounter] > 0
 	if usesFiles || (in.Job.RunsPython() && !stage.SQL) {
@@ -150,7 +153,8 @@ func (in input) fewerShufflePartitions(plan *repartitioning, worst analyzer.Stag
 	case !in.coalesces() && sizing.Has(in.Job, coalesceKey):
 		plan.action = "Have adaptive execution merge small partitions, since other stages need that many"
 		plan.settings = settings{adaptiveExecutionKey: "true", coalesceKey: "true"}
-		// The guard leaves this out. It keeps advice for more partitions, which would be merged too, from being given.
+		// The job has this value already, so it is not shown. Naming the key makes it a topic of this advice, which
+		// keeps out advice for more partitions: those would only be merged again.
 		plan.settings[shufflePartitionsKey] = whole(worst.Total)
 	default:
 		plan.action = fmt.Sprintf("Set %s to %d in the code, for the query of stage %s alone: other stages need more",

@@ -99,7 +99,10 @@ func (in input) reducerTrade(target int) (t trade, lacking string) {
 }
 
 func tradeOf(maps, reducers, target int, shuffle float64, container int64) trade {
-	const seeksPerSecond, spillMiBPerSecond = 100, 100
+	const (
+		seeksPerSecond    = 100
+		spillMiBPerSecond = 100
+	)
 	seeks := float64(reducers-target) * float64(maps)
 	overflowEach := max(0, shuffle/float64(target)-float64(container)*mib)
 	writtenAndRead := overflowEach * 2 * float64(target)

@@ -113,7 +113,8 @@ func (c Catalogue) weightiest(sources []source) clue {
 			best = found
 		}
 		// A site's own cause may yet be in a later text, and so may a lack of memory.
-		if best.weight == explained && !best.mayFollowMemory && (len(c.site) == 0 || best.record.site) {
+		isFinal := best.weight == explained && !best.mayFollowMemory
+		if isFinal && (len(c.site) == 0 || best.record.site) {
 			break
 		}
 	}
@@ -131,7 +132,8 @@ func (c clue) outweighs(other clue) bool {
 		return c.record.site
 	}
 	// When neither says why, the job's diagnostics at least name the task, which a client's last word does not.
-	if c.weight == vague && c.inDiagnostics && other.record == closingRecord && other.attempt.ID == "" {
+	otherIsClientsLastWord := other.record == closingRecord && other.attempt.ID == ""
+	if c.weight == vague && c.inDiagnostics && otherIsClientsLastWord {
 		return true
 	}
 	// A sentence that hjob does not know may be anything. An exception, or a record, is at least an error.

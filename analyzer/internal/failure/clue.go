@@ -176,7 +176,7 @@ func (m match) detail() string {
 	const maxWrapperBytes = 400
 	root := m.chain.root()
 	wrapper := m.link
-	if i := slices.IndexFunc(m.chain.links, m.addsToRoot); i >= 0 && wrapper.Error == root.Error {
+	if i := slices.IndexFunc(m.chain.links, m.addsToRoot); i >= 0 && m.namesRoot() {
 		wrapper = m.chain.links[i]
 	}
 	if strings.Contains(wrapper.text, root.text) {

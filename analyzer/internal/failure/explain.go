@@ -38,7 +38,8 @@ func explainClue(job *analyzer.Job, best clue) *analyzer.Failure {
 		Admin:     r.Admin,
 		Signature: best.signature,
 	}
-	if _, blamesTask := analyzer.FindTask(best.detail); blamesTask && r == closingRecord && len(job.Failures) == 0 {
+	_, blamesTask := analyzer.FindTask(best.detail)
+	if blamesTask && r == closingRecord && len(job.Failures) == 0 {
 		f.Summary = "hjob does not have the failed task's error"
 	}
 	a := advice{Failure: f, job: asRunBy(r.source, job), figures: best.figures}
@@ -60,13 +61,22 @@ func explainClue(job *analyzer.Job, best clue) *analyzer.Failure {
 	f.Lines = sizing.Lines(a.job, f.Settings)
 
 	restIsInLog := r.InLog || r.ID == Unknown || r.ID == userCode
-	if restIsInLog && !job.ID.IsZero() && !job.ID.Local {
-		f.Logs = "yarn logs -applicationId " + job.ID.Application()
-		if best.attempt.Container != "" {
-			f.Logs += " -containerId " + best.attempt.Container
-		}
+	if restIsInLog {
+		f.Logs = logsCommand(job.ID, best.attempt.Container)
 	}
 	return f
+}
+
+// logsCommand is empty for a job that YARN did not run. Without a container, it fetches the logs of them all.
+func logsCommand(id analyzer.JobID, container string) string {
+	if id.IsZero() || id.Local {
+		return ""
+	}
+	command := "yarn logs -applicationId " + id.Application()
+	if container != "" {
+		command += " -containerId " + container
+	}
+	return command
 }
 
 // keepAdvisable leaves out the settings that the job has already, or cannot have, and says so if none is left.

@@ -114,7 +114,10 @@ var holdsAName = regexp.MustCompile(`\.(bucket|account|catalog|capacity|proxy|sa
 
 // settingsNamed lists the first few setting keys in a message.
 func settingsNamed(message string) string {
-	const mostKeys, maxKeyBytes = 3, 80
+	const (
+		mostKeys    = 3
+		maxKeyBytes = 80
+	)
 	if marker := dataFollows.FindStringIndex(message); marker != nil {
 		message = message[:marker[0]]
 	}

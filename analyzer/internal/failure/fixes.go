@@ -34,7 +34,7 @@ func (a advice) fixShuffleMemory() {
 	for _, buffer := range a.job.Profile().ShuffleBuffers {
 		half := a.job.Settings.Number(buffer.Key, buffer.Default) / 2
 		if bytes, isSize := a.job.SettingAmount(buffer.Key); isSize && buffer.Unit != "" {
-			a.set(buffer.Key, whole(max(bytes/2/(1<<20), 1))+"m")
+			a.set(buffer.Key, whole(max(bytes/2/mebibyte, 1))+"m")
 			continue
 		}
 		a.set(buffer.Key, strconv.FormatFloat(half, 'g', 2, 64)+buffer.Unit)
@@ -43,7 +43,10 @@ func (a advice) fixShuffleMemory() {
 
 func (a advice) fixSortBuffer() {
 	// The buffer is one array, and the task needs room beside it. Tez sorts with no more than this.
-	const shareOfHeap, largestBuffer = 0.4, 1800
+	const (
+		shareOfHeap   = 0.4
+		largestBuffer = 1800
+	)
 	heap := a.firstNumber(sortBufferUse)
 	if known, ok := a.job.Heap(analyzer.Map); ok && heap == 0 {
 		heap = float64(known)
@@ -54,14 +57,18 @@ func (a advice) fixSortBuffer() {
 	engine := a.job.Profile()
 	buffer := min(shareOfHeap*heap, largestBuffer)
 	// What earlier tasks left in a reused container may be what filled it. A larger buffer is then no cure.
-	if had, known := a.job.SettingAmount(engine.SortBuffer); engine.ReusesContainers && known && had <= buffer {
+	had, known := a.job.SettingAmount(engine.SortBuffer)
+	if engine.ReusesContainers && known && had <= buffer {
 		buffer = had / 2
 	}
 	a.set(engine.SortBuffer, whole(max(buffer, 1)))
 }
 
 func (a advice) fixTimeout() {
-	const usualSeconds, growth = 600, 3
+	const (
+		usualSeconds = 600
+		growth       = 3
+	)
 	timeout := a.job.Profile().Timeout
 	configured := float64(usualSeconds)
 	if len(timeout.Keys) > 0 && !timeout.InSeconds {
@@ -80,9 +87,8 @@ func (a advice) fixTimeout() {
 		"if a call hangs, give it a timeout", seconds/60)
 	value := whole(seconds * 1000)
 	if timeout.InSeconds {
-		a.Action = fmt.Sprintf("Raise the timeout to %d minutes; if long garbage collection is behind it, give %ss more "+
-			"memory",
-			seconds/60, a.taskKeys().Noun)
+		a.Action = fmt.Sprintf("Raise the timeout to %d minutes; "+
+			"if long garbage collection is behind it, give %ss more memory", seconds/60, a.taskKeys().Noun)
 		value = whole(seconds) + "s"
 	}
 	// The limit on progress is off by default, and setting it would turn it on.
@@ -179,8 +185,9 @@ func (a advice) fitHeapAndOverhead(largest int64) {
 			a.Action = "Keep the " + keys.Noun + ", with its overhead, within " + memory(largest)
 		}
 	}
-	usualOverhead := max(largest/10, leastOverhead)
-	overheadWasSet := overhead > max(heap/10+1, leastOverhead)
+	const heapPerOverhead = 10 // unless it is set, the overhead is a tenth of the heap
+	usualOverhead := max(largest/heapPerOverhead, leastOverhead)
+	overheadWasSet := overhead > max(heap/heapPerOverhead+1, leastOverhead)
 	switch {
 	case largest <= 2*leastOverhead: // no heap that the engine accepts would fit
 		a.Action = "Ask the admins to raise " + largestContainerKey + ", which is only " + memory(largest)

@@ -72,7 +72,10 @@ func (a advice) fixContainerMemory() {
 		return
 	}
 	if keys.Overhead != "" {
-		const fewest, shareOfContainer = 1024, 0.25
+		const (
+			fewest           = 1024
+			shareOfContainer = 0.25
+		)
 		overhead := sizing.Granted(a.job, max(fewest, shareOfContainer*limit))
 		a.Action = fmt.Sprintf("Give %ss %s of memory overhead, or more if they have that already",
 			keys.Noun, memory(overhead))
@@ -105,7 +108,10 @@ const orStopCheckingVirtualMemory = ", or ask the admins to turn yarn.nodemanage
 // forVirtualMemory returns the container that was too small, and one that would do: the virtual limit is a fixed
 // multiple of the container.
 func (a advice) forVirtualMemory() (old, container int64) {
-	const leastGrowth, usualRatio = 1.5, 2.1
+	const (
+		leastGrowth = 1.5
+		usualRatio  = 2.1
+	)
 	used, limit := a.usage(virtualUse)
 	_, physical := a.usage(physicalUse)
 	physical = cmp.Or(physical, limit/usualRatio, sizing.UsualContainer)

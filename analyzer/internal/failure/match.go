@@ -17,6 +17,8 @@ type match struct {
 	proof  string // the words that matched
 }
 
+func (m match) namesRoot() bool { return m.link.Error == m.chain.root().Error }
+
 // name looks a chain up. It always gives a record, if only the unknown one.
 func (c Catalogue) name(ch chain) match {
 	ch = ch.withPySparksWords()
@@ -28,14 +30,14 @@ func (c Catalogue) name(ch chain) match {
 	}
 	// A broad wrapper says less than an error that the user's code threw inside it.
 	root := ch.root()
-	if m, ok := ch.first(builtIn(), broad); ok && (m.link.Error == root.Error || !root.isThrownByUser()) {
+	if m, ok := ch.first(builtIn(), broad); ok && (m.namesRoot() || !root.isThrownByUser()) {
 		return m
 	}
 	if _, ok := root.UserFrame(); ok {
 		return match{record: userCodeRecord, chain: ch, link: root}
 	}
 	// A symptom explains nothing while there is an error under it.
-	if m, ok := ch.first(builtIn(), last); ok && (m.link.Error == root.Error || !m.record.InLog) {
+	if m, ok := ch.first(builtIn(), last); ok && (m.namesRoot() || !m.record.InLog) {
 		return m
 	}
 	return match{record: unknownRecord, chain: ch, link: root}

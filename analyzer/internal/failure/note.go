@@ -24,7 +24,10 @@ const (
 // note writes the clue down. It cuts the error to stay within a limit, but not to nothing.
 func (c clue) note(limit int) string {
 	// A stored run, with all its counters, must stay within 2 KB.
-	const leastErrorBytes, mostErrorBytes = 160, 360
+	const (
+		leastErrorBytes = 160
+		mostErrorBytes  = 360
+	)
 	var note strings.Builder
 	note.WriteString(noteHeader)
 	write := func(label, value string) {

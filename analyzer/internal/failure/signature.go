@@ -23,7 +23,11 @@ var (
 
 // signature is the same for two jobs whose root errors differ only in their particulars.
 func signature(cause string, root link) string {
-	const readBytes, signedBytes, hashBytes = 2000, 200, 6
+	const (
+		readBytes   = 2000
+		signedBytes = 200
+		hashBytes   = 6
+	)
 	hasOwnWords := root.Type != "" || physicalUse.MatchString(root.text)
 	if !hasOwnWords && onlyAnExitCode.MatchString(root.text) {
 		return ""
