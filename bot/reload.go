@@ -91,7 +91,7 @@ func (r *reloader) handOver(ctx context.Context, next *generation) {
 	r.stopWork = r.work(ctx, next)
 }
 
-// noteTaken tells doctor and the metrics that the file has been read, and that the current generation is its.
+// noteTaken tells doctor and the metrics that the file has been read, and that the current generation matches it.
 func (s *server) noteTaken(awaitingRestart int) {
 	current := s.current.Load()
 	now := current.env.Now()

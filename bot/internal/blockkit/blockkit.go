@@ -23,6 +23,7 @@ const (
 	maxText   = 2900
 	maxHeader = 150
 	maxAlt    = 1900
+	maxRows   = 200 // of a table; this one is hjob's own
 )
 
 // Message is a reply as Slack takes it.
@@ -44,7 +45,7 @@ func Render(r reply.Reply, options Options) Message {
 		return Message{Text: asText(r)}
 	}
 	text := notification(r)
-	room := room{lists: true, textBytes: maxText, rows: 200, blocks: len(r.Blocks)}
+	room := room{lists: true, textBytes: maxText, rows: maxRows, blocks: len(r.Blocks)}
 	for {
 		blocks := write(r, options, room)
 		if fits(blocks) {

@@ -19,7 +19,6 @@ var unmeasured = color.RGBA{R: 0xb0, G: 0xb0, B: 0xb0, A: 0xff}
 // drawUse draws a bar for each week, as high as what was reserved, and divides it by what became of that.
 func drawUse(p *plot.Plot, weeks []reply.WeekOfUse) ([]keyEntry, error) {
 	const (
-		halfWidth    = 0.38
 		headroom     = 1.15  // for the word above a partial week
 		visibleBelow = 0.995 // of a bar: less grey than that does not show, and needs no key
 		fewestPlaces = 3     // so that one week is a bar, and not a wall
@@ -29,19 +28,7 @@ func drawUse(p *plot.Plot, weeks []reply.WeekOfUse) ([]keyEntry, error) {
 	highest := 0.0
 	for i, week := range weeks {
 		at := float64(i)
-		// Each part is drawn over the one before it.
-		for _, part := range []box{
-			{top: week.Reserved, colour: unmeasured},
-			{top: week.Used + week.Wasted, colour: amber},
-			{top: week.Used, colour: blue},
-		} {
-			if week.Partial {
-				part.colour = faded(part.colour)
-			}
-			part.left = at - halfWidth
-			part.right = at + halfWidth
-			bars = append(bars, part)
-		}
+		bars = append(bars, partsOfWeek(week, at)...)
 		if week.Partial {
 			partial.XYs = append(partial.XYs, plotter.XY{X: at, Y: week.Reserved})
 			partial.Labels = append(partial.Labels, partialMark(len(weeks)))
@@ -73,6 +60,24 @@ func drawUse(p *plot.Plot, weeks []reply.WeekOfUse) ([]keyEntry, error) {
 		key = append(key, keyEntry{label: "reserved, use not known", colour: unmeasured})
 	}
 	return key, nil
+}
+
+// partsOfWeek returns the boxes of one week's bar. Each is drawn over the one before it.
+func partsOfWeek(week reply.WeekOfUse, at float64) boxes {
+	const halfWidth = 0.38
+	parts := boxes{
+		{top: week.Reserved, colour: unmeasured},
+		{top: week.Used + week.Wasted, colour: amber},
+		{top: week.Used, colour: blue},
+	}
+	for i := range parts {
+		parts[i].left = at - halfWidth
+		parts[i].right = at + halfWidth
+		if week.Partial {
+			parts[i].colour = faded(parts[i].colour)
+		}
+	}
+	return parts
 }
 
 func years(weeks []reply.WeekOfUse) string {

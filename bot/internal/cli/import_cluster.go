@@ -101,12 +101,13 @@ func (im *importer) recordAll(cluster *yarn.Client, rows []*analyzer.Job) error 
 // record skips a job that cannot be read. It fails only if the rest could not be read either.
 func (im *importer) record(cluster *yarn.Client, row *analyzer.Job) error {
 	job, err := cluster.Record(im.ctx, row)
+	hasOnlyYARNsAccount := err != nil && job != nil && isRecordedUnlisted(cluster.Costs(row))
 	switch {
 	case im.ctx.Err() != nil:
 		return im.ctx.Err()
 	case errors.Is(err, yarn.ErrUnreachable):
 		return err
-	case err != nil && job != nil && isRecordedUnlisted(cluster.Costs(row)) && yarnsAccountWillDo(row, err):
+	case hasOnlyYARNsAccount && yarnsAccountWillDo(row, err):
 		// Its gap says what it lacks.
 	case err != nil:
 		im.result.skip(row.DisplayID(), 0, err)

@@ -45,8 +45,8 @@ func (in *invocation) printJSON(data any) error {
 
 func savePNG(picture *reply.Chart, path string) error {
 	if picture == nil {
-		return errors.New("there is nothing to chart: " +
-			"that takes two runs, a job's task list, one queue that hjob has sampled, or runs that say what they reserved")
+		return errors.New("there is nothing to chart: a chart needs two runs, a job's task list, " +
+			"one queue that hjob has sampled, or runs that say what they reserved")
 	}
 	png, err := chart.PNG(picture)
 	if err != nil {

@@ -52,7 +52,7 @@ type Deliverer struct {
 
 	mu       sync.Mutex
 	lines    map[alert.Recipient]*line
-	ready    []*line // those that may have something to send, in the order in which they came to
+	ready    []*line // those that may have something to send, in the order in which they became ready
 	sending  int     // lines with a batch on its way
 	lookupAt time.Time
 	// posted holds, by alert and recipient, the receipts that the store could not yet be told of.
@@ -101,15 +101,7 @@ func (d *Deliverer) Run(ctx context.Context) {
 	defer sending.Wait()
 	for {
 		for _, b := range d.claim() {
-			sending.Go(func() {
-				defer d.release(b.to)
-				if d.send(context.WithoutCancel(ctx), b) {
-					select {
-					case <-ctx.Done():
-					case <-time.After(pace):
-					}
-				}
-			})
+			sending.Go(func() { d.sendAndPause(ctx, b) })
 		}
 		select {
 		case <-ctx.Done():
@@ -117,6 +109,19 @@ func (d *Deliverer) Run(ctx context.Context) {
 		case <-d.wake:
 		case <-time.After(longestNap):
 		}
+	}
+}
+
+// sendAndPause finishes its post even if ctx ends, so that a restart does not repeat it. Only the pause is cut short.
+func (d *Deliverer) sendAndPause(ctx context.Context, b batch) {
+	defer d.release(b.to)
+	needsPause := d.send(context.WithoutCancel(ctx), b)
+	if !needsPause {
+		return
+	}
+	select {
+	case <-ctx.Done():
+	case <-time.After(pace):
 	}
 }
 
@@ -138,7 +143,8 @@ func (d *Deliverer) claim() (batches []batch) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	news, err := d.site.Store.OutboxNews()
-	if d.readErr = errors.Join(asideErr, err); d.readErr != nil {
+	d.readErr = errors.Join(asideErr, err)
+	if d.readErr != nil {
 		d.site.Log.WithError(d.readErr).Error("could not read the outbox")
 	}
 	if err != nil {

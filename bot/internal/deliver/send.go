@@ -245,8 +245,7 @@ func (d *Deliverer) fail(b batch, cause error) error {
 
 // pauseAfter returns how long to wait after a failure, and whether that is Slack's own limit.
 func pauseAfter(cause error, tries int) (pause time.Duration, limited bool) {
-	var asked RetryAfter
-	if errors.As(cause, &asked) {
+	if asked, ok := errors.AsType[RetryAfter](cause); ok {
 		return min(max(time.Duration(asked), time.Second), longestRetryAfter), true
 	}
 	const mostDoublings = 10

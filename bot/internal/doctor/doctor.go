@@ -72,8 +72,8 @@ func Examine(
 ) Report {
 	switch {
 	case c.Path == "":
-		return Unconfigured(errors.New("there is none: not --config, HJOB_CONFIG, ./hjob.toml or hjob/hjob.toml " +
-			"in your configuration folder. Write one with hjob init"))
+		return Unconfigured(errors.New("there is none: hjob looked at --config, HJOB_CONFIG, ./hjob.toml " +
+			"and hjob/hjob.toml in your configuration folder. Write one with hjob init"))
 	case len(c.Clusters) == 0:
 		return Unconfigured(fmt.Errorf("%s has no [[cluster]]. "+
 			"Add one as in config.example.toml, or start again with hjob init", c.Path))
@@ -108,7 +108,7 @@ func (r *Report) checkOwners(stored commands.StoreCheck) {
 	unowned := len(stored.Unowned)
 	if unowned == 0 {
 		if stored.Runs > 0 {
-			r.add("owners", passed, "every recent name has one")
+			r.add("owners", passed, "every recent job has an owner")
 		}
 		return
 	}

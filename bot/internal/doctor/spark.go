@@ -79,7 +79,7 @@ func (r *Report) checkFinishedSpark(
 
 	var faults []string
 	if len(withoutLog) > 0 {
-		faults = append(faults, fmt.Sprintf("hjob gets no event log for %d, and so few tasks and no query plans. "+
+		faults = append(faults, fmt.Sprintf("hjob gets no event log for %d, so it sees few tasks and no query plans. "+
 			"For example, %s", len(withoutLog), withoutLog[0]))
 	}
 	if len(missing) > 0 {

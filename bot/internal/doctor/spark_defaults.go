@@ -16,15 +16,18 @@ func (d *Draft) FindSparkHistory(getenv func(string) string) {
 	}
 	folders = append(folders, "/etc/spark/conf")
 	for _, folder := range folders {
+		if folder == "" {
+			continue
+		}
 		content, err := os.ReadFile(filepath.Join(folder, "spark-defaults.conf")) //nolint:gosec // the user's own
-		if folder != "" && err == nil {
+		if err == nil {
 			d.SparkHistoryServer = d.sparkHistoryIn(parseSparkDefaults(string(content)))
 			break
 		}
 	}
 	if d.SparkHistoryServer == "" && d.sparkSuggestion != "" {
 		d.Notes = append(d.Notes, "A finished Spark job names "+d.sparkSuggestion+" as its history server. "+
-			"A job can name any address, so check it, and then take the # from before spark_history_server.")
+			"A job can name any address, so check it, and then uncomment spark_history_server.")
 	}
 }
 

@@ -61,7 +61,7 @@ func (r *Report) checkTez(ctx context.Context, cluster *yarn.Client, prefix stri
 	case len(sessions) > 0:
 		r.checkTezSource(ctx, cluster, name, sessions)
 	case newest != nil:
-		r.add(name, passed, "they are read from the timeline server, whose newest is %s", newest.DisplayID())
+		r.add(name, passed, "they are read from the timeline server, whose newest query is %s", newest.DisplayID())
 	case address != "":
 		r.add(name, passed, "none has run in the last day, so reading one could not be tried")
 	}
@@ -77,14 +77,14 @@ func (r *Report) checkTezSource(ctx context.Context, cluster *yarn.Client, name 
 		source, err := cluster.QuerySource(ctx, session.ID)
 		switch {
 		case source == yarn.TimelineServer:
-			r.add(name, passed, "they are read from the timeline server, as %s's are", session.DisplayID())
+			r.add(name, passed, "they are read from the timeline server; hjob tried those of %s", session.DisplayID())
 			return
 		case source == yarn.MasterLogs && hasTimeline:
 			r.add(name, warned, "the timeline server does not show those of %s, so they are read from its master's logs. "+
 				"Check tez.history.logging.service.class, and that hjob's user is in yarn.admin.acl", session.DisplayID())
 			return
 		case source == yarn.MasterLogs:
-			r.add(name, passed, "they are read from the history among their masters' logs, as %s's are. "+
+			r.add(name, passed, "they are read from the history among their masters' logs; hjob tried those of %s. "+
 				"Without timeline_server, a query cannot be looked up by Hive's id until it is recorded, "+
 				"nor read once those logs have gone", session.DisplayID())
 			return
@@ -92,7 +92,7 @@ func (r *Report) checkTezSource(ctx context.Context, cluster *yarn.Client, name 
 		lacks = cmp.Or(lacks, err)
 	}
 	if lacks == nil {
-		r.add(name, passed, "the latest sessions have run none, so reading one could not be tried")
+		r.add(name, passed, "the latest sessions have run no query, so reading one could not be tried")
 		return
 	}
 	r.add(name, warned, "hjob finds no history of them: %v %s. %s", lacks, withoutTezHistory, findTezHistory)

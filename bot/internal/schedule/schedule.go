@@ -19,7 +19,8 @@ type Schedule struct {
 	text string
 }
 
-// beat has its turns at fixed times. The library's count from whenever they are asked, so a long one may never come.
+// beat is an "@every" schedule whose turns are at fixed times. The library counts the interval from the moment that
+// it is asked, so the turn of a long one may never come.
 type beat time.Duration
 
 func (b beat) Next(t time.Time) time.Time { return t.Truncate(time.Duration(b)).Add(time.Duration(b)) }
@@ -36,7 +37,8 @@ func Must(text string) (s Schedule) {
 func (s *Schedule) UnmarshalText(text []byte) error {
 	s.text = strings.Join(strings.Fields(string(text)), " ")
 	fail := func(why any) error {
-		return fmt.Errorf(`%q is not a schedule (%v): write one like "@every 1m" or "0 10 * * 1-5", where Sunday is 0`, text, why)
+		const examples = `"@every 1m" or "0 10 * * 1-5", where Sunday is 0`
+		return fmt.Errorf("%q is not a schedule (%v): write one like %s", text, why, examples)
 	}
 	// The library turns a negative interval into one second, and panics at a zone with nothing after it.
 	if every, ok := strings.CutPrefix(s.text, "@every "); ok {
@@ -82,7 +84,8 @@ func (s Schedule) Interval(now time.Time) time.Duration {
 // Latest returns the last turn that is after one time and not after another, if there is one.
 func (s Schedule) Latest(after, now time.Time) (latest time.Time, ok bool) {
 	for turn := s.Next(after.In(now.Location())); !turn.IsZero() && !turn.After(now); turn = s.Next(turn) {
-		latest, ok = turn, true
+		latest = turn
+		ok = true
 	}
 	return latest, ok
 }

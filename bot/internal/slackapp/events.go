@@ -131,6 +131,7 @@ func (a *App) answerDirectMessage(ctx context.Context, e event) error {
 	return a.workspace.answer(ctx, r, send)
 }
 
+// verbsOfAJob are those that need a job to be named.
 var verbsOfAJob = []string{"diagnose", "logs", "history", "compare"}
 
 // converse runs the command in a mention or a direct message.
@@ -140,7 +141,8 @@ func (a *App) converse(ctx context.Context, e event, caller commands.Caller) (r 
 	request, parseErr := commands.Parse(command)
 	// In "daily_orders is stuck, @hjob why?" the job is before the mention.
 	isBareVerb := len(request.Args) == 0 && e.ThreadTS == "" && slices.Contains(verbsOfAJob, request.Verb)
-	if before := leadIn(e.Text, botID); before != "" && (request.Verb == "ask" || isBareVerb) {
+	mayLackJob := request.Verb == "ask" || isBareVerb
+	if before := leadIn(e.Text, botID); before != "" && mayLackJob {
 		request, parseErr = commands.Parse(command + " " + before)
 	}
 	request.Caller = caller

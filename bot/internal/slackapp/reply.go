@@ -48,7 +48,8 @@ func (w *Workspace) answer(ctx context.Context, r reply.Reply, send sender) erro
 
 // mendRefusal reports whether a reply that Slack refused is worth another try, and makes it plain text if it must be.
 func (w *Workspace) mendRefusal(options *blockkit.Options, err error) bool {
-	if hasChart := options.ImageID != ""; hasChart {
+	hasChart := options.ImageID != ""
+	if hasChart {
 		return strings.HasPrefix(code(err), "invalid_") // Slack may not have processed the chart yet
 	}
 	if options.Plain || !w.needsPlainText(err) {

@@ -70,7 +70,8 @@ func (a *App) performInTurn(t task, own *line) {
 		return
 	}
 	a.env.Log.WithField("user", t.user).WithError(err).Warn("could not answer in Slack")
-	if abandoned := a.ctx.Err() != nil; abandoned {
+	abandoned := a.ctx.Err() != nil
+	if abandoned {
 		a.notify(a.noticeCtx, t, stoppingNotice)
 	}
 }

@@ -108,7 +108,8 @@ func appendWords(parts []string, key string, value any) []string {
 		}
 	case map[string]any:
 		title, hasTitle := value["title"].(string)
-		if content, isField := value["value"].(string); isField && hasTitle {
+		content, hasContent := value["value"].(string)
+		if hasTitle && hasContent { // a field of an attachment
 			return appendWords(parts, "value", title+": "+content)
 		}
 		for _, field := range slices.Sorted(maps.Keys(value)) {

@@ -11,7 +11,7 @@ import (
 	"github.com/hjob-project/hjob/analyzer/yarn"
 )
 
-// One master that hangs is that job's trouble. It takes so many, and none that answers, to blame the way to them.
+// One master that hangs is that job's trouble. When this many are silent and none answers, the proxy or network is.
 const fewestSilentMasters = 3
 
 // sight is whether a server answered in this pass.
@@ -33,7 +33,7 @@ func (c *sampleCount) add(err error) {
 	case err == nil:
 		c.answered++
 	case errors.Is(err, yarn.ErrNoUI):
-		// That says nothing of the way to the others.
+		// A job without a UI says nothing about whether the other masters can be reached.
 	default:
 		c.failed++
 		c.lastErr = err

@@ -21,8 +21,8 @@ func (p *pass) lacksNews() bool {
 	return slices.ContainsFunc(p.sources(), func(s *source) bool { return s.lacks(p.now().Add(s.skew - newsFor)) })
 }
 
-// reportGaps tells the admins when a server refuses a span in which hjob was meant to be watching, and when it has
-// listed it. That it refuses the time before the first start is only logged: no alert is lost by that.
+// reportGaps tells the admins when a server cannot list a span in which hjob was meant to be watching, and again once
+// it has. A span from before the first start is only logged, since it would have brought no alert.
 func (p *pass) reportGaps(s session, from *source) {
 	name := p.cluster.Name()
 	mark := []string{from.name + "-refused", name}

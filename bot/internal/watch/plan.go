@@ -171,7 +171,8 @@ func (p planner) isDue(pending store.Pending) bool {
 	awaitsRetry := untilRetry > 0 && untilRetry <= longestRetry
 
 	// A short schedule is a wish for quick news, so then a few passes are waited and no more.
-	patience := min(longestWaitToBeListed, 5*p.interval+shortestPass)
+	const fewPasses = 5
+	patience := min(longestWaitToBeListed, fewPasses*p.interval+shortestPass)
 	canBeListed := p.costsOf(pending.Job).Archive != ""
 	awaitsList := canBeListed && !pending.Listed && p.now.Sub(pending.Seen).Abs() < patience
 	return !awaitsRetry && !awaitsList

@@ -31,7 +31,8 @@ func (p *pass) prepare() bool {
 		return false
 	}
 	p.hasCoverage = true
-	outage := max(p.stallLimit()/2, 3*p.length())
+	const missedPasses = 3
+	outage := max(p.stallLimit()/2, missedPasses*p.length())
 	p.resumed = !seen.IsZero() && p.began.Sub(seen) > outage
 	p.followClock()
 	p.skew = p.manager.skew
@@ -73,7 +74,7 @@ func (p *pass) restore(tx *store.Tx, seen time.Time) {
 
 func (p *pass) allowForJump(jump time.Duration) {
 	log := p.log.WithField("by", jump.Round(time.Second).String())
-	log.Warn("the clock jumped; the stall clocks were moved with it")
+	log.Warn("the clock jumped; hjob has allowed for it, so no job will seem stalled because of that")
 	for _, t := range p.live {
 		t.allowForJump(jump)
 	}

@@ -105,8 +105,11 @@ func (p *pass) takeCurrentQuery(holder *tracked) *tracked {
 		return nil
 	}
 	current := holder.Job.Queries[0]
-	if current.ID.DAG > holder.lastQuery && !p.write(func(s session) { p.enqueueMissed(s, holder, current) }) {
-		return nil
+	if current.ID.DAG > holder.lastQuery {
+		saved := p.write(func(s session) { p.enqueueMissed(s, holder, current) })
+		if !saved {
+			return nil
+		}
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -126,7 +129,8 @@ func (p *pass) takeCurrentQuery(holder *tracked) *tracked {
 // enqueueMissed takes those of a session's queries up to the current one that have ended unseen.
 func (p *pass) enqueueMissed(s session, holder *tracked, current *analyzer.Job) {
 	first := max(holder.lastQuery, current.ID.DAG-mostMissed) + 1
-	if hasHistory := p.cluster.Costs(current).CanDescribe(); !hasHistory {
+	hasHistory := p.cluster.Costs(current).CanDescribe()
+	if !hasHistory {
 		first = current.ID.DAG
 	}
 	for number := first; number <= current.ID.DAG; number++ {
@@ -144,7 +148,9 @@ func (p *pass) enqueueMissed(s session, holder *tracked, current *analyzer.Job) 
 // enqueueQuery puts a query in the backlog that was over by some time, unless there is no more to learn of it.
 func (p *pass) enqueueQuery(s session, query *analyzer.Job, endedBy time.Time) {
 	_, isWaiting := s.Pending(query.Cluster, query.ID)
-	if stored := s.Job(query.Cluster, query.ID); isWaiting || (stored != nil && isFromHistory(stored)) {
+	stored := s.Job(query.Cluster, query.ID)
+	isComplete := stored != nil && isFromHistory(stored)
+	if isWaiting || isComplete {
 		return
 	}
 	row := *query

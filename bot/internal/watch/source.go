@@ -38,7 +38,7 @@ type source struct {
 	hasClock bool
 
 	fault error // why its latest recent list failed
-	// One that has kept a pass waiting in vain for that list is left alone until then, by Elapsed.
+	// After that list has failed, the server is not asked again until this time, by Elapsed.
 	downUntil time.Duration
 
 	asked *question // for a slice, and not yet answered
@@ -118,7 +118,8 @@ func (p *pass) listRecent(s *source) (recent batch, ok bool) {
 	return batch{source: s, since: since, jobs: jobs}, true
 }
 
-// askClock is for a server whose recent list has failed. If its clock is ahead unknown to hjob, that list was long.
+// askClock reads the clock of a server whose recent list has failed. If that clock is far ahead, the list covered
+// much more time than hjob meant it to, which may be why it failed.
 func (p *pass) askClock(s *source) {
 	ctx, cancel := context.WithTimeout(p.ctx, clockTimeout)
 	defer cancel()
@@ -189,6 +190,6 @@ func (p *pass) noteFailure(s *source, q *question) {
 	case postponed:
 		log.Warnf("could not list the jobs that ended %s; they will be asked for again", left)
 	case abandoned:
-		log.Warnf("could not list the jobs that ended %s; none ended in the week after, so they are left", left)
+		log.Warnf("could not list the jobs that ended %s; giving up on them, since no job ended in the next week", left)
 	}
 }

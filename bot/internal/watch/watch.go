@@ -121,7 +121,11 @@ func (w *Watcher) Lag() time.Duration { return w.Elapsed() - time.Duration(w.see
 // Waiting for the schedule's next turn is no fault, however far off that is.
 func (w *Watcher) Fault() error {
 	if began := w.passAt.Load(); began != nil {
-		longest := 3*w.interval(w.Site.Now()) + 30*time.Minute
+		const (
+			fewPasses = 3
+			grace     = 30 * time.Minute // for requests that time out one after another
+		)
+		longest := fewPasses*w.interval(w.Site.Now()) + grace
 		if stuck := w.Elapsed() - *began; stuck > longest {
 			return fmt.Errorf("no pass over %s has ended for %s", w.cluster.Name(), stuck.Round(time.Second))
 		}

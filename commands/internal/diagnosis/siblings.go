@@ -109,7 +109,15 @@ func (w *writer) shownSiblings() []*analyzer.Job {
 		return w.Siblings
 	}
 	rank := func(job *analyzer.Job) int {
-		return slices.Index([]bool{job.ID == w.Job.ID, job.State.Live(), job.State == analyzer.Failed, true}, true)
+		switch {
+		case job.ID == w.Job.ID:
+			return 0
+		case job.State.Live():
+			return 1
+		case hasFailed(job):
+			return 2
+		}
+		return 3
 	}
 	ranked := slices.Clone(w.Siblings)
 	slices.Reverse(ranked)

@@ -134,8 +134,10 @@ func (w *writer) addPool() {
 		return
 	}
 	busy := min(float64(pool.Busy)/float64(pool.Held)/float64(pool.Cores), 1)
+	count := words.Optional(pool.Most > 1, "up to ") + units.Count(pool.Most)
+	cores := units.Plural(pool.Cores*job.CoresATask(), "core")
 	w.out.Add(reply.Note, "Executors: "+words.Dots(
-		words.Optional(pool.Most > 1, "up to ")+units.Count(pool.Most)+" with "+units.Plural(pool.Cores*job.CoresATask(), "core"),
+		count+" with "+cores,
 		"busy "+units.Percent(busy)+" of the time",
 		words.Optional(pool.PeakHeap > 0, "peak heap "+units.Memory(pool.PeakHeap)),
 		words.Optional(pool.Lost > 0, units.Count(pool.Lost)+" lost"),
