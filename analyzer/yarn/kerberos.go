@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net"
 	"net/http"
+	"runtime"
 	"strings"
 	"sync"
 
@@ -23,6 +24,7 @@ type negotiator struct {
 
 	loginMu      sync.Mutex
 	session      *client.Client
+	cleanup      runtime.Cleanup   // ends the session if the negotiator is dropped
 	serviceHosts map[string]string // the canonical name of a host that the KDC knows only by that name
 }
 
@@ -115,9 +117,16 @@ func (n *negotiator) sign(req *http.Request) error {
 	if err != nil {
 		return err
 	}
-	n.session = session
-	n.serviceHosts = map[string]string{}
+	n.beginSession(session)
 	return n.setToken(req)
+}
+
+// beginSession needs loginMu to be held. The library renews a session until it is destroyed, and a Client is never
+// closed: after a reload, commands in progress still use the old one. So a session ends with its last user.
+func (n *negotiator) beginSession(session *client.Client) {
+	n.session = session
+	n.cleanup = runtime.AddCleanup(n, (*client.Client).Destroy, session)
+	n.serviceHosts = map[string]string{}
 }
 
 // setToken names the service by its host as configured. If the KDC has no such service, and krb5.conf allows it,
@@ -148,6 +157,7 @@ func (n *negotiator) forget() {
 // endSession needs loginMu to be held.
 func (n *negotiator) endSession() {
 	if n.session != nil {
+		n.cleanup.Stop()
 		n.session.Destroy()
 		n.session = nil
 	}
