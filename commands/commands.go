@@ -46,6 +46,8 @@ type Request struct {
 	Thread string `json:",omitempty"`
 	// Jobs are those that the terminal has read from files. For compare they stand in, in order, for empty Args.
 	Jobs []*analyzer.Job `json:",omitempty"`
+	// Piped is the start of the terminal's standard input, when that has no run's id and so may name its job.
+	Piped string `json:",omitempty"`
 	// Baseline is what the terminal has read from the file of diagnose --baseline.
 	Baseline []*analyzer.Job `json:",omitempty"`
 	// Trial is the settings that a backtest tries, in place of those that are in force.

@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -50,15 +51,41 @@ func (c *call) diagnosePasted() (Result, error) {
 	if namesRun(c.Text) || (c.startsWithVerb() && isOutput()) {
 		return asItIs()
 	}
-	var notice intent.Notice
-	err := c.withSite(c.finder.LiveJobs(c.ctx), func(site intent.Site) {
-		notice = intent.ReadNotice(c.Text, site.Names)
-	})
+	notice, err := c.readNotice(c.Text)
 	// An error's own words can be a job's name by chance. A scheduler's quote of it says less than the job does.
 	isSchedulers := notice.Labelled && (isFromShortcut || intent.LooksLikeNotice(c.Text))
 	if err != nil || notice.Job.How == 0 || (!isSchedulers && isOutput()) {
 		return asItIs()
 	}
+	return c.followNotice(notice)
+}
+
+// diagnosePiped is diagnosePasted for standard input, from which the terminal has already read any error.
+func (c *call) diagnosePiped() (Result, error) {
+	hasError := len(c.Jobs) > 0
+	if hasError && !intent.LooksLikeNotice(c.Piped) {
+		return c.carryOut(diagnoseVerb())
+	}
+	notice, err := c.readNotice(c.Piped)
+	namesJob := err == nil && notice.Job.How != 0
+	isSure := notice.Labelled && notice.Job.How == intent.ByName && len(notice.Job.Names) == 1
+	switch {
+	case namesJob && (isSure || !hasError):
+		c.Jobs = nil
+		return c.followNotice(notice)
+	case hasError:
+		return c.carryOut(diagnoseVerb())
+	}
+	_, err = files.ReadText(c.Piped)
+	return Result{}, cmp.Or(err, files.ErrNotHadoop)
+}
+
+func (c *call) readNotice(text string) (notice intent.Notice, err error) {
+	err = c.withSite(c.finder.LiveJobs(c.ctx), func(site intent.Site) { notice = intent.ReadNotice(text, site.Names) })
+	return notice, err
+}
+
+func (c *call) followNotice(notice intent.Notice) (Result, error) {
 	return c.follow(intent.Intent{
 		Verb:     "diagnose",
 		NeedsJob: true,

@@ -15,6 +15,9 @@ import (
 // follow runs the command that an intent comes to, and says so. It asks when there are several,
 // and offers one that would change something.
 func (c *call) follow(in intent.Intent) (Result, error) {
+	if in.AlsoAsks != "" {
+		return c.answerAndOffer(in)
+	}
 	switch in.Verb {
 	case "":
 		return Result{}, errUnread

@@ -88,6 +88,8 @@ func (c *call) askWhatIsMeant() (Result, error) {
 	})
 }
 
+const cannotOperate = "hjob only reads from Hadoop, so it cannot kill or rerun a job."
+
 // declineToOperate answers "kill it" and "rerun it".
 func (c *call) declineToOperate(in intent.Intent) (Result, error) {
 	in.Verb = "diagnose"
@@ -95,7 +97,7 @@ func (c *call) declineToOperate(in intent.Intent) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	found.question = "hjob only reads from Hadoop, so it cannot kill or rerun a job. Would a diagnosis help? " +
+	found.question = cannotOperate + " Would a diagnosis help? " +
 		"For a job that is stuck, that gives the command which kills it."
 	found.isOfName = false
 	for i, each := range found.choices {

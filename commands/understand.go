@@ -20,6 +20,8 @@ const errUnread = UsageError("hjob cannot tell what that asks for. hjob help lis
 // answer runs a verb with its arguments as they are or, failing that, as they seem to be meant.
 func (c *call) answer(verb Verb) (Result, error) {
 	switch {
+	case verb.Name == "diagnose" && c.Piped != "":
+		return c.diagnosePiped()
 	case len(c.Jobs) > 0, verb.Name == "ask":
 		return c.carryOut(verb)
 	case verb.Name == "diagnose" && c.isPasted():
@@ -159,7 +161,9 @@ func (c *call) improvesOnCommand(in intent.Intent) bool {
 		// Where a name belongs, a word that hjob has no other use for stays one.
 		wantsName := takesSelector(c.Verb) || (in.NeedsJob && c.Thread == "")
 		addsNothing := in.Verb == c.Verb && len(in.Flags) == 0
-		isAName := wantsName && addsNothing && len(c.Args) == 1 && !intent.IsFiller(c.Args[0])
+		isOneName := len(c.Args) == 1 && !intent.IsFiller(c.Args[0])
+		isLongName := len(c.Args) > 1 && takesSelector(c.Verb) && !intent.NarrowsNothing(c.Args)
+		isAName := wantsName && addsNothing && (isOneName || isLongName)
 		verb, _ := verbNamed(c.Verb)
 		return !isMistake && !isAName && !verb.TerminalOnly && (in.Verb != "" || !syntax.IsPaste(c.Text))
 	}

@@ -34,6 +34,8 @@ func (c *call) change(verb Verb) (Result, error) {
 	switch {
 	case readErr != nil:
 		return Result{}, readErr
+	case isDoubted && doubted.doubt == intent.Resembles && intent.MayBeNewName(doubted.name) && !c.undoes():
+		return c.changeAsTyped(verb, in, doubted.name)
 	case isDoubted && doubted.doubt == intent.Resembles:
 		return c.offerNames(verb, in, doubted.name)
 	case !isDoubted && len(in.Unread) > 0:
@@ -42,36 +44,56 @@ func (c *call) change(verb Verb) (Result, error) {
 	return c.follow(in)
 }
 
-// offerNames offers the command as it was typed with each name that may be meant, and then with the name as it is.
+// changeAsTyped takes one word for the name of a job that has yet to run, and offers the known names that are like it.
+func (c *call) changeAsTyped(verb Verb, in intent.Intent, name string) (Result, error) {
+	near := c.nearNames(verb, in, name)
+	c.Typed = ""
+	result, err := c.carryOut(verb)
+	if err == nil && len(near.offers) > 0 {
+		near.text = fmt.Sprintf("Nothing is named %q yet. If you meant a job that has run:", words.ShortName(name))
+		c.addOffers(&result.Reply, near)
+	}
+	return result, err
+}
+
+// offerNames offers the command with each name that may be meant, and then with the name as it is.
 func (c *call) offerNames(verb Verb, in intent.Intent, name string) (Result, error) {
-	with := func(selector ...string) command {
-		typed := strings.Fields(name)
-		args := c.Args
-		for i := range args {
-			if slices.Equal(first(len(typed), args[i:]), typed) {
-				args = slices.Concat(args[:i], selector, args[i+len(typed):])
-				break
-			}
-		}
-		return command{verb: verb, jobs: args, flags: c.Flags}
-	}
-	const text = "No job is named %q, so nothing has changed. Which do you mean?"
-	q := question{text: fmt.Sprintf(text, words.ShortName(name))}
-	in.Verb = verb.Name
-	if len(in.Jobs) > 0 && in.Jobs[0].How != intent.ByUnknownName {
-		found, _ := c.resolve(in) // a number that no run has may still be a name
-		q.note = found.note
-		for _, each := range found.choices {
-			meant := with(each.args...)
-			q.offers = append(q.offers, offer{label: meant.label(each.label), command: meant})
-		}
-	}
+	q := c.nearNames(verb, in, name)
+	q.text = fmt.Sprintf("No job is named %q, so nothing has changed. Which do you mean?", words.ShortName(name))
 	if !c.undoes() {
-		asTyped := with("name:" + name)
+		asTyped := c.withName(verb, name, "name:"+name)
 		label := asTyped.label(fmt.Sprintf("%q, which has yet to run", words.ShortName(name)))
 		q.offers = append(q.offers, offer{label: label, command: asTyped})
 	}
 	return c.put(q)
+}
+
+// nearNames offers the command as it was typed with each known name that may be meant.
+func (c *call) nearNames(verb Verb, in intent.Intent, name string) question {
+	if len(in.Jobs) == 0 || in.Jobs[0].How == intent.ByUnknownName {
+		return question{}
+	}
+	in.Verb = verb.Name
+	found, _ := c.resolve(in) // a number that no run has may still be a name
+	q := question{note: found.note}
+	for _, each := range found.choices {
+		meant := c.withName(verb, name, each.args...)
+		q.offers = append(q.offers, offer{label: meant.label(each.label), command: meant})
+	}
+	return q
+}
+
+// withName returns the command as it was typed, with a selector in the place of a name.
+func (c *call) withName(verb Verb, name string, selector ...string) command {
+	typed := strings.Fields(name)
+	args := c.Args
+	for i := range args {
+		if slices.Equal(first(len(typed), args[i:]), typed) {
+			args = slices.Concat(args[:i], selector, args[i+len(typed):])
+			break
+		}
+	}
+	return command{verb: verb, jobs: args, flags: c.Flags}
 }
 
 // undoes reports whether the request ends a subscription, a mute or a claim.
@@ -79,12 +101,7 @@ func (c *call) undoes() bool { return strings.HasPrefix(c.Verb, "un") || c.isSet
 
 // followWish offers a command. It runs one only when that was typed in an alert's thread, and lacks just the job.
 func (c *call) followWish(in intent.Intent, base command) (Result, error) {
-	if in.Verb == "mute" {
-		base.last = cmp.Or(base.last, "1d")
-	}
-	if c.Caller.Terminal {
-		delete(base.flags, meFlag.Name)
-	}
+	base = c.completeWish(base)
 	found, err := c.resolve(in)
 	if err != nil {
 		return Result{}, err
@@ -97,6 +114,9 @@ func (c *call) followWish(in intent.Intent, base command) (Result, error) {
 		if saved := c.savedHere(in.Verb); len(saved) > 0 {
 			found = among(saved, "Which do you mean?")
 		}
+	}
+	if isClear && in.ForGood {
+		base = c.orUnsubscribe(base, found.choices[0])
 	}
 	if isClear {
 		found.question = "Is this what you want?"
@@ -115,6 +135,36 @@ func (c *call) followWish(in intent.Intent, base command) (Result, error) {
 		found.choices[i].label = base.label(each.label)
 	}
 	return c.askWhich(found, base)
+}
+
+// completeWish makes a command one that the caller could type, with nothing left to a default.
+func (c *call) completeWish(wished command) command {
+	if wished.verb.Name == "mute" {
+		wished.last = cmp.Or(wished.last, "1d")
+	}
+	if c.Caller.Terminal {
+		delete(wished.flags, meFlag.Name)
+	}
+	return wished
+}
+
+// orUnsubscribe puts the end of a subscription in a mute's place, if the caller or their channel has one to the job.
+func (c *call) orUnsubscribe(mute command, job choice) command {
+	audience, _ := readAudience(c.Store) // if that fails, the mute is still worth offering
+	for _, to := range []alert.Recipient{c.Caller.User, c.Caller.Channel} {
+		isIt := func(s alert.Subscription) bool {
+			return s.To == to && strings.EqualFold(string(s.Selector), job.args[0])
+		}
+		if !slices.ContainsFunc(audience.Subscriptions, isIt) {
+			continue
+		}
+		ending := command{verb: unsubscribeVerb()}
+		if to == c.Caller.User {
+			ending.flags = map[string]string{meFlag.Name: "true"}
+		}
+		return ending
+	}
+	return mute
 }
 
 // label says what a button that changes something does to a job.

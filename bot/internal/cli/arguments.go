@@ -31,6 +31,9 @@ func (in *invocation) readForDiagnose(c *config.Config, request *commands.Reques
 	if len(request.Args) != 1 {
 		return nil // the words of a name, or of some output
 	}
+	if request.Args[0] == standardInput && !in.isForPipeline() {
+		return readPiped(in.Stdin, request)
+	}
 	jobs, err := in.readFile(c, request.Args[0])
 	request.Jobs = jobs
 	return err

@@ -10,12 +10,13 @@ type cue struct {
 const (
 	alerting = "alert|alerts|alerting|notification|notifications|notifying|ping|pings|pinging|page|pages|paging|" +
 		"warnings|messages|messaging|telling|bugging|bothering|spamming|spam|nagging|warning|reminding|noise|sending"
-	tell       = "tell|ping|alert|notify|warn|dm|message|page|wake|remind|email|text|inform"
-	alerted    = "alerted|notified|pinged|paged|warned|told"
-	dont       = "dont|not|never|stop|quit"
-	request    = "please|pls|you|u|to|just|and|hjob|hey|lets"
-	jobsPlural = "jobs|apps|applications|queries|runs|pipelines"
-	resources  = "memory|ram|cpu|cores|vcores|containers|resources|capacity|compute|hdfs"
+	tell         = "tell|ping|alert|notify|warn|dm|message|page|wake|remind|email|text|inform"
+	alerted      = "alerted|notified|pinged|paged|warned|told"
+	dont         = "dont|not|never|stop|quit"
+	request      = "please|pls|you|u|to|just|and|hjob|hey|lets"
+	jobsPlural   = "jobs|apps|applications|queries|runs|pipelines"
+	operatingAny = "kill|cancel|abort|restart|rerun|retry|resubmit|terminate|delete"
+	resources    = "memory|ram|cpu|cores|vcores|containers|resources|capacity|compute|hdfs"
 )
 
 // aboutSettings are questions that use the words of a wish. They come first, so that "is it muted?" offers no mute.
@@ -46,6 +47,12 @@ var aboutSettings = []cue{
 		"alert|alerts history|log",
 		"history|log of alerts",
 	)},
+}
+
+// aboutPeople ask who has to do with a job. Its runs show their user, and its alerts who was told.
+var aboutPeople = []cue{
+	{verb: "jobs", phrases: anyOf("who|whos .. owns|owner|runs|ran|submitted|started|launched|responsible", "^ whose")},
+	{verb: "alerts", phrases: anyOf("who|whos .. " + alerted)},
 }
 
 // wishes would change something. A negation comes before what it negates.
@@ -96,6 +103,7 @@ var wishes = []cue{
 		tell+" me|us|PERSON|here if ... isnt|not|hasnt|doesnt|late|FIGURE",
 		"ping|alert|notify|warn|dm|page|wake me|us",
 		"ping|alert|notify|warn|tell .. channel|team",
+		"^ ping|notify|warn ... when|whenever|if",
 		"let me|us know when|whenever|if|once|about",
 		"keep me|us posted|updated|informed",
 		"keep an eye",
@@ -123,10 +131,11 @@ var wishes = []cue{
 		"give|hand|transfer ... to PERSON",
 		"make|im|am|set ... owner",
 		"take|taking ownership|over",
+		"ill|will|can|me take|own|adopt it|this|that|JOB",
 	)},
 	{verb: Operate, phrases: anyOf(
-		"^ kill|stop|cancel|abort|restart|rerun|retry|resubmit|terminate|delete",
-		request+" kill|stop|cancel|abort|restart|rerun|retry|resubmit|terminate|delete",
+		"^ stop|"+operatingAny,
+		request+" stop|"+operatingAny,
 	)},
 }
 
@@ -141,6 +150,7 @@ var aboutAJob = []cue{
 		"log|logs|stderr|stdout|syslog|stacktrace|traceback|tail",
 		"stack trace",
 		"error output",
+		"full|whole|entire|complete|actual|exact|raw error|errors|exception|output",
 	)},
 	{verb: "history", phrases: anyOf(
 		"history|hist|trend|trends|trending|chart|graph|plot|durations|runtimes",
@@ -157,6 +167,8 @@ var aboutAJob = []cue{
 		"over time",
 		"how has|have ... been",
 		"always ... slow|fail|long",
+		"flaky|reliable|unreliable",
+		"first time $",
 		"when did|was ... last",
 		"track record",
 		"run times",
@@ -196,6 +208,9 @@ var aboutAJob = []cue{
 		"is|was ... ok|okay|fine|alright",
 		"what should|do|can i|we do",
 		"what now",
+		"update|updates|news",
+		"should|shall|do|must i|we ... wait|"+operatingAny,
+		"safe|ok|okay|worth|better .. waiting|"+operatingAny,
 	)},
 }
 
@@ -228,9 +243,11 @@ var aboutTheSite = []cue{
 		"getting|gotten|got slower|worse",
 		"what|which ... should|could|can i|we fix|tune|optimize|optimise|improve",
 		"best|top|biggest .. fixes|wins|savings",
+		"where|what|how .. i|we .. save|cut|reduce|economize",
+		"savings",
 	)},
 	{verb: "usage", phrases: anyOf(
-		"usage|cost|costs|costing|spend|spending|spent|expensive|chargeback|money|utilization|utilisation",
+		"usage|cost|costs|costing|spend|spending|spent|expensive|chargeback|budget|money|utilization|utilisation",
 		"waste|wastes|wasted|wasting|wasteful|overallocated|overprovisioned|reserved",
 		"core|cpu|memory|gb hours",
 		"heaviest|biggest|top|largest users|spenders|teams",
@@ -263,11 +280,14 @@ var aboutTheSite = []cue{
 			"running|failed|failing|fail|stuck|stalled|hung|slow|waiting|queued|pending|killed|finished|broke|broken|"+
 			"ran|died|crashed|succeeded",
 		"show|list .. running|failed|stuck|stalled|waiting|killed $",
+		"list ... job|query|app",
+		"show|all|any|every .. failed|running|stuck|stalled|killed job|query|app",
 		"my stuff",
 		"what|whats ... USER",
 		"what ... i|we .. running|run",
 		"anything ... mine ... running|failed|failing|stuck",
-		"is|was everything|all ok|okay|fine|good",
+		"is|was|did|has everything|all ok|okay|fine|good|done|finish|run|succeed|work",
+		"anything ... worry|concerned",
 		"anything|any .. wrong|weird|odd|unusual|amiss|problems|issues|trouble|going|happening",
 	)},
 	{verb: "queues", phrases: anyOf("QUEUE|queue|cluster")},
@@ -278,6 +298,22 @@ var (
 	asksHowTo = anyOf("how do|can|does|to|would|should", "^ help", "what does ... do", "syntax")
 	greets    = anyOf("help", "^ hi|hey|hello|yo|howdy|hiya|morning", "^ good morning|afternoon|evening|WHEN")
 	thanks    = anyOf("thanks|thank|thx|ty|cheers", "^ ok|okay|cool|great|nice|perfect $")
+
+	opensQuestion  = anyOf("^ .. is|are|was|did|does|has|will|can|should|any|what|whats|how|when|still")
+	declinesChange = anyOf("dont|not|no .. mute|silence|snooze|subscribe|unsubscribe|claim|kill|rerun|restart")
+	asksOutright   = anyOf(
+		"why ... fail|fails|failed|failing|broke|broken|die|died|dying|crash|crashed|slow|stuck|stalled|late",
+		"me|us|say|explain|but|and|just why $",
+		"what|whats .. wrong|happened|broke",
+		"diagnose|investigate",
+		"show|see|need|want .. log|logs",
+	)
+	opensWithOperating = anyOf("^ stop|" + operatingAny)
+	weighsOperating    = anyOf("should|shall|do|must i|we ... "+operatingAny, "safe|ok|okay|worth|better .. "+operatingAny)
+	saysForGood        = anyOf("anymore|forever|permanently|ever|never", "no|any more|longer", "for good", "dont want|need")
+
+	namesThisPlace = anyOf("this|that queue|cluster")
+	saysItWasFine  = anyOf("JOB|it|this was|ran|worked fine|ok|okay|well|fast|good WHEN", "JOB|it|this worked WHEN")
 
 	saysMine    = anyOf("my|mine|our|ours|ive", "am|do|did|have|are i|we", "i|we ran|submitted|started|have|own")
 	saysFailure = anyOf("fail|fails|failed|failing|failure|failures|broke|broken|breaks|die|died|dies|" +

@@ -31,6 +31,10 @@ type Intent struct {
 	Failure bool
 	// Plain is set for a verb followed by nothing that needs a guess, as in "mute it for 2 hours, please".
 	Plain bool
+	// ForGood is set for a mute that is meant never to end: "no more alerts about it".
+	ForGood bool
+	// AlsoAsks is the verb of a question that comes with a wish: "why did it fail? And stop paging us."
+	AlsoAsks string
 	// Unread is the words that meant nothing to hjob.
 	Unread []string
 	// LeftOut is one of those that may have been meant to narrow the answer, as in "usage for marketing".
@@ -82,6 +86,7 @@ func Read(text string, site Site) Intent {
 	s := newSentence(text, site)
 	s.takeIDs()
 	s.takeWholeNames()
+	s.takeEnclosedName()
 	s.takeFigures()
 	s.takeTimes()
 	s.takeParts()

@@ -6,12 +6,22 @@ import (
 	"strings"
 )
 
+// shorthand is too short to be mended as a slip.
+var shorthand = map[string]string{
+	"wat": "what", "wut": "what", "wht": "what", "wats": "whats", "y": "why", "hw": "how", "wen": "when",
+	"r": "are", "ur": "your", "abt": "about", "dis": "this", "gimme": "show", "lemme": "let",
+}
+
 // mendSpelling reads "histroy" as history, unless a job has that word in its name.
 func (s *sentence) mendSpelling() {
 	const shortestMended = 3
 	const mostMended = 8
 	mended := 0
 	for i, w := range s.words {
+		if meant, isShort := shorthand[w.key]; isShort && w.isUnread() && len(s.Names.withPart(w.key)) == 0 {
+			s.words[i].key = meant
+			continue
+		}
 		if !w.isUnread() || w.looksLikeName() || w.quoted || len(w.key) < shortestMended || mended == mostMended {
 			continue
 		}
@@ -52,7 +62,10 @@ func (s *sentence) takeLooseNames() {
 	}
 	runs = slices.DeleteFunc(runs, func(r run) bool { return r.subject.How == 0 })
 	weight := func(r run) int {
-		if slices.ContainsFunc(s.words[r.start:r.end], word.looksLikeName) {
+		// A digit alone, as in "node29", does not put an unknown word before part of a known name.
+		isKnown := r.subject.How == ByPart || r.subject.How == BySlip
+		words := s.words[r.start:r.end]
+		if slices.ContainsFunc(words, word.isJoined) || (isKnown && slices.ContainsFunc(words, word.looksLikeName)) {
 			return 0
 		}
 		return int(r.subject.How)
@@ -96,7 +109,8 @@ func (s *sentence) looseName(start, end int) Subject {
 	if s.InThread && !s.isAt(start-1, "of for to mute unmute subscribe unsubscribe claim "+jobVerbs) {
 		standsAsName = false // "why is progress nil" is still about the thread's job
 	}
-	if !isWrittenAsName && !standsAsName {
+	isAboutThread := s.InThread && s.has(pronouns) && !slices.ContainsFunc(s.words[start:end], word.isJoined)
+	if (!isWrittenAsName || isAboutThread) && !standsAsName {
 		return Subject{}
 	}
 	if near := s.Names.like(s.typed(start, end)); len(near) > 0 {

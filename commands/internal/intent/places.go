@@ -48,11 +48,12 @@ func (s *sentence) takePlaces() {
 		readsAsJob := s.isAt(i+1, "job query pipeline") || to-from > 1
 		mayBeJob := readsAsJob && len(s.Names.holding(s.keys(from, to)...)) > 0
 		suggestsUser := w.possessive || s.isAt(i-1, "by from user") || s.isAt(i+1, "running run ran")
+		isCalledQueue := s.isAt(i+1, "queue") || (s.isAt(i-1, "queue") && s.queue == "")
 		switch {
-		case cluster >= 0:
+		case cluster >= 0 && (!isCalledQueue || !s.IsQueue(w.text)):
 			s.cluster = s.Clusters[cluster]
 			s.words[i] = word{key: "cluster"}
-		case s.isAt(i+1, "queue") || (s.isAt(i-1, "queue") && s.queue == ""):
+		case isCalledQueue:
 			s.queue, _ = spelt(w.text, s.IsQueue)
 			s.take(i, i+1, queueSlot)
 		case s.isAt(i-1, "user"):

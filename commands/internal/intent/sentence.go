@@ -41,10 +41,14 @@ func (w word) isUnread() bool { return w.slot == "" && !w.isOrdinary() }
 
 func (w word) looksLikeName() bool { return strings.ContainsAny(w.text, "_./~0123456789") }
 
+// isJoined is true of daily_orders and etl.load, which are surely names.
+func (w word) isJoined() bool { return strings.ContainsAny(w.text, "_./~") }
+
 // sentence is a text, and what has been taken out of it so far.
 type sentence struct {
 	Site
-	words []word
+	words           []word
+	hasQuestionMark bool
 
 	span                 Span
 	length               string // a duration, as --since and mute take it
@@ -63,7 +67,7 @@ var (
 func newSentence(text string, site Site) *sentence {
 	text = emoji.ReplaceAllString(plaintext.AsTyped(text), " ")
 	text = ellipsis.ReplaceAllString(text, " $1")
-	s := &sentence{Site: site}
+	s := &sentence{Site: site, hasQuestionMark: strings.Contains(text, "?")}
 	for _, match := range quotedOrBare.FindAllStringSubmatch(text, MostWords) {
 		quote := match[1] + match[2]
 		typed := []string{match[0]}

@@ -88,6 +88,16 @@ func (s *sentence) hasStrayWords() bool {
 // IsFiller reports whether a word is one such as "please", which is in no name.
 func IsFiller(typed string) bool { return slices.Contains(strings.Fields(fillers), keyOf(typed)) }
 
+// NarrowsNothing reports whether some words after a verb are only talk, as in "alerts so far, please".
+func NarrowsNothing(typed []string) bool {
+	const idle = fillers + " " + joiners + " all any not list show sent fired recent recently latest currently right"
+	isUnread := func(text string) bool { return newWord(text).isUnread() }
+	return slices.Contains(strings.Fields(idle), keyOf(typed[0])) && !slices.ContainsFunc(typed, isUnread)
+}
+
+// MayBeNewName reports whether a text that resembles a known name is still taken for a name of its own.
+func MayBeNewName(text string) bool { return !strings.Contains(text, " ") && !figure.MatchString(text) }
+
 // IsMistypedVerb reports whether a word is more likely a slip of a verb, or its start, than English or a job's name.
 func IsMistypedVerb(typed string, verbs []string, names *Names) bool {
 	const longVerb = 7 // which may have two slips

@@ -11,6 +11,7 @@ import (
 
 var (
 	idWithoutPrefix = regexp.MustCompile(`^\d{10,}_\d+$`)
+	quantity        = regexp.MustCompile(`(?i)^(\d+(\.\d+)?(x|k|[kmgt]i?b|[gt]|s|ms|sec|st|nd|rd|th|am|pm)|x\d+)$`)
 	mention         = regexp.MustCompile(`^@[UWS][A-Z0-9]+$|^[^@\s]+@[^@\s]+\.\w+$`)
 )
 
@@ -62,6 +63,28 @@ func (s *sentence) takeWholeNames() {
 			if len(names) > 0 && !s.isCalledAPlace(start, end) {
 				s.takeName(start, end, names)
 			}
+		}
+	}
+}
+
+// takeEnclosedName takes a name out of a longer word, as in "wf=daily_orders", "sales_dag.daily_orders" or a URL.
+func (s *sentence) takeEnclosedName() {
+	const mostTries = 6 // each is a pass over all names
+	isBorder := func(r rune) bool { return !isLetterOrDigit(r) && !strings.ContainsRune("_-", r) }
+	tries := 0
+	for i, w := range s.words {
+		if !w.isUnread() || !s.lacksAJob() || !strings.ContainsFunc(w.text, isBorder) || tries == mostTries {
+			continue
+		}
+		tries++
+		// The name must be the word's last field or be written as only a name is: orders.eu is not orders.
+		notice := ReadNotice(w.text, s.Names)
+		isDistinct := func(name string) bool {
+			return strings.ContainsAny(name, "_-") || strings.HasSuffix(w.text, "="+name)
+		}
+		isEnclosed := func(name string) bool { return strings.Contains(w.key, keyOf(name)) && isDistinct(name) }
+		if notice.Job.How == ByName && slices.ContainsFunc(notice.Job.Names, isEnclosed) {
+			s.takeJob(i, i+1, Subject{How: ByPart, Names: notice.Job.Names})
 		}
 	}
 }
@@ -139,7 +162,8 @@ func (s *sentence) takeParts() {
 
 // beforeSubject are the words that a job's name follows.
 const beforeSubject = "is was isnt did didnt does has hasnt will would of for with on about to at if when and vs why " +
-	"hows whats check explain debug watch follow silence snooze mute unmute subscribe unsubscribe claim " + jobVerbs
+	"hows whats owns ran check explain debug watch follow silence snooze mute unmute subscribe unsubscribe claim " +
+	jobVerbs
 
 // followsALeadIn reports whether a word stands where a job's name would.
 func (s *sentence) followsALeadIn(i int) bool {
@@ -216,6 +240,10 @@ func (s *sentence) takeNumbers() {
 	const shortestUnannounced = 3 // in a longer sentence, "2" and "50%" are more likely something else
 	const shortSentence = 4
 	for i, w := range s.words {
+		if w.slot == "" && quantity.MatchString(w.text) && len(s.Names.withPart(w.key)) == 0 {
+			s.words[i] = word{key: "number"}
+			continue
+		}
 		number, err := strconv.ParseInt(strings.TrimPrefix(strings.ToLower(w.text), "job_"), 10, 32)
 		if err != nil || w.slot != "" {
 			continue

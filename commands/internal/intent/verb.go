@@ -26,6 +26,9 @@ func (s *sentence) intent() Intent {
 			in.Jobs = append(in.Jobs, w.subject)
 		}
 	}
+	if in.Verb != "compare" && s.says(saysItWasFine) {
+		in.Span = Span{} // the question is about the run since then
+	}
 	// An id says more than the name beside it.
 	isID := func(job Subject) bool { return job.How == ByID }
 	if i := slices.IndexFunc(in.Jobs, isID); i >= 0 && in.Verb != "compare" {
@@ -42,6 +45,7 @@ func (s *sentence) intent() Intent {
 	if topic := s.helpTopic(picked.verb); topic != "" {
 		return Intent{Verb: "help", Argument: topic}
 	}
+	in.AlsoAsks = s.questionBeside(in)
 	if Changes(in.Verb) {
 		s.fillWish(&in)
 	} else {
@@ -82,10 +86,14 @@ func (s *sentence) pickCue() (picked cue, needsJob bool) {
 		}
 		return ofJob, true
 	}
+	isOfThread := s.InThread && !s.hasJob() && s.has(pronouns)
+	if c, found := s.firstOf(aboutPeople); found && (s.hasJob() || isOfThread) {
+		return c, true
+	}
 	if c, found := s.firstOf(aboutSettings); found && !Changes(s.at(0)) {
 		return c, Changes(c.verb)
 	}
-	if c, found := s.firstOf(wishes); found {
+	if c, found := s.firstOf(wishes); found && !s.onlyDeclines() {
 		return c, true
 	}
 	ofSite, isOfSite := s.firstOf(aboutTheSite)
@@ -94,7 +102,12 @@ func (s *sentence) pickCue() (picked cue, needsJob bool) {
 	// Only a running job has a health. Which were slow or stuck before is in the alerts.
 	state := s.chosen(states)
 	asksOfPastHealth := (state == "slow" || state == "stalled") && (s.span.PicksARun() || s.has("was were"))
+	hasEnded := s.span.PicksARun() && s.span.To.Before(s.Now)
 	switch {
+	case isOfThread && hasEnded && s.isAt(0, "did was how") && (!isOfJob || ofJob.verb == "diagnose"):
+		return cue{verb: "history"}, true // the alert's own run may not be the one of that time
+	case isOfThread && !isOfJob && ofSite.verb == "queues" && !s.says(namesThisPlace):
+		return cue{verb: "diagnose"}, true // "is it the cluster?" asks for the cause
 	case s.executors != "":
 		return cue{verb: "diagnose"}, true
 	case s.listsNamedJobs() && ofJob.verb != "history":
@@ -111,12 +124,37 @@ func (s *sentence) pickCue() (picked cue, needsJob bool) {
 		return ofSite, false
 	case isOfJob:
 		return ofJob, true
+	case s.InThread && (isOfThread || len(s.unread()) == 0) && (s.hasQuestionMark || s.says(opensQuestion)):
+		return cue{verb: "diagnose"}, true
 	case s.says(greets):
 		return cue{verb: "help"}, false
 	case s.says(thanks):
 		return cue{verb: Thanks}, false
 	}
 	return cue{}, false
+}
+
+// onlyDeclines is true of "don't mute it, just say why", which asks for no unmute, and of "should I kill it?"
+func (s *sentence) onlyDeclines() bool {
+	return (s.says(declinesChange) && s.says(asksOutright)) || s.says(weighsOperating)
+}
+
+// questionBeside returns the verb of a question that comes with a wish. An id alone is one, unless a command has it.
+func (s *sentence) questionBeside(in Intent) string {
+	isWish := Changes(in.Verb) || in.Verb == Operate
+	hasID := len(in.Jobs) > 0 && in.Jobs[0].How == ByID
+	// A script that says "kill job_…" must fail.
+	isCommand := Changes(s.at(0)) || (in.Verb == Operate && s.says(opensWithOperating))
+	asks := s.says(asksOutright) && (s.hasJob() || s.InThread)
+	switch {
+	case !isWish || isCommand:
+		return ""
+	case asks && s.has("log logs"):
+		return "logs"
+	case asks || hasID:
+		return "diagnose"
+	}
+	return ""
 }
 
 var namedJobs = anyOf("^ jobs", "JOB jobs", "jobs .. JOB")
@@ -227,6 +265,7 @@ func (s *sentence) fillWish(in *Intent) {
 	switch in.Verb {
 	case "mute":
 		in.Argument = s.length
+		in.ForGood = s.length == "" && s.says(saysForGood)
 		if meansAll && !s.InThread {
 			in.Jobs = []Subject{{How: BySelector, Typed: "*"}}
 		}
