@@ -21,8 +21,9 @@ func TestAQuestionWithAWishGetsAnAnswerAndAnOffer(t *testing.T) {
 		"job_1700000000000_0007 stop paging us":     {"!merger", "!Mute"},
 	})
 	wantReplies(t, env, terminal, "", map[string][]string{
-		id + " stop paging us": {"daily_orders failed", "hjob mute " + id + " 1d", "!/hjob"},
-		"kill " + id:           {"cannot kill", "!daily_orders failed"},
+		id + " stop paging us":     {"daily_orders failed", "hjob mute " + id + " 1d", "!/hjob"},
+		"diagnose daily_orders.v2": {"no run is named", "!took that"},
+		"kill " + id:               {"cannot kill", "!daily_orders failed"},
 	})
 	wantNoChange(t, env)
 }

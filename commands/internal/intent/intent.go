@@ -65,7 +65,7 @@ const (
 	BySelector                   // a glob, queue:Q or user:U
 	ByName                       // a whole name, whatever its case and separators
 	ByPart
-	BySlip     // one letter is wrong
+	BySlip     // one letter is wrong, or the name is inside a longer word
 	ByLikeness // too far from its names to take one without asking
 	ByNumber
 	ByRecency // "my last job"

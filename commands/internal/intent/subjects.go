@@ -77,14 +77,14 @@ func (s *sentence) takeEnclosedName() {
 			continue
 		}
 		tries++
-		// The name must be the word's last field or be written as only a name is: orders.eu is not orders.
 		notice := ReadNotice(w.text, s.Names)
+		// A plain word counts only as a field's value: orders.eu is not orders.
 		isDistinct := func(name string) bool {
 			return strings.ContainsAny(name, "_-") || strings.HasSuffix(w.text, "="+name)
 		}
 		isEnclosed := func(name string) bool { return strings.Contains(w.key, keyOf(name)) && isDistinct(name) }
 		if notice.Job.How == ByName && slices.ContainsFunc(notice.Job.Names, isEnclosed) {
-			s.takeJob(i, i+1, Subject{How: ByPart, Names: notice.Job.Names})
+			s.takeJob(i, i+1, Subject{How: BySlip, Names: notice.Job.Names})
 		}
 	}
 }
