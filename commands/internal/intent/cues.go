@@ -309,8 +309,11 @@ var (
 		"show|see|need|want .. log|logs",
 	)
 	opensWithOperating = anyOf("^ stop|" + operatingAny)
-	weighsOperating    = anyOf("should|shall|do|must i|we ... "+operatingAny, "safe|ok|okay|worth|better .. "+operatingAny)
-	saysForGood        = anyOf("anymore|forever|permanently|ever|never", "no|any more|longer", "for good", "dont want|need")
+	weighsOperating    = anyOf(
+		"should|shall|do|must i|we ... "+operatingAny,
+		"safe|ok|okay|worth|better .. "+operatingAny,
+	)
+	saysForGood = anyOf("anymore|forever|permanently|ever|never", "no|any more|longer", "for good", "dont want|need")
 
 	namesThisPlace = anyOf("this|that queue|cluster")
 	saysItWasFine  = anyOf("JOB|it|this was|ran|worked fine|ok|okay|well|fast|good WHEN", "JOB|it|this worked WHEN")
