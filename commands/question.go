@@ -28,7 +28,7 @@ func (c *call) put(q question) (Result, error) {
 	if c.Caller.Terminal {
 		lines := []string{q.text}
 		for _, each := range q.offers {
-			lines = append(lines, "try: hjob "+each.command.String())
+			lines = append(lines, "try: hjob "+each.String())
 		}
 		text := strings.TrimSpace(strings.Join(append(lines, q.note), "\n"))
 		if q.isOfName {
@@ -41,7 +41,7 @@ func (c *call) put(q question) (Result, error) {
 	for _, each := range q.offers {
 		r.Buttons = append(r.Buttons, each.button(each.label))
 		if intent.Changes(each.verb.Name) {
-			changes = append(changes, "/hjob "+each.command.String())
+			changes = append(changes, "/hjob "+each.String())
 		}
 	}
 	r.AddCode(changes...)

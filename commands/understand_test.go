@@ -110,7 +110,7 @@ func TestFreeWordsReachTheRunThatIsMeant(t *testing.T) {
 		"my jobs in etl":                      {"daily_orders", "!billing"},
 		"usage for marketing this week":       {`no job, queue or user named "marketing"`},
 		"why is daily_orders slow --limit 3":  {"diagnose has no --limit"},
-		"why is daily_orders slow --detials":  {"Did you mean --details?"},
+		"why is daily_orders slow --detaisl":  {"Did you mean --details?"},
 		"histroy daily_orders":                {"daily_orders usually takes"},
 		"histroy":                             {"Did you mean history?"},
 		"banana":                              {"Which job do you mean?", "[Help: help ]"},

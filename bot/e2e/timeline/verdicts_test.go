@@ -16,12 +16,12 @@ import (
 )
 
 // onEachEngine plays a test for MapReduce, Spark and Tez. Add submits a job to that engine, and returns the run's id.
-func onEachEngine(t *testing.T, settings string, play func(t *testing.T, r *rig.Rig, add func(replay.Job) string)) {
+func onEachEngine(t *testing.T, play func(t *testing.T, r *rig.Rig, add func(replay.Job) string)) {
 	t.Helper()
 	for _, engine := range []analyzer.Engine{analyzer.MapReduce, analyzer.Spark, analyzer.Tez} {
 		t.Run(string(engine), func(t *testing.T) {
 			t.Parallel()
-			timeline(t, withSparkHistory+withTimelineServer+settings, func(t *testing.T, r *rig.Rig) {
+			timeline(t, withSparkHistory+withTimelineServer+sometimes, func(t *testing.T, r *rig.Rig) {
 				r.Hadoop.TezUsesTimeline = true
 				play(t, r, func(job replay.Job) string {
 					if engine != analyzer.Tez {
@@ -45,7 +45,7 @@ func headline(r *rig.Rig, command string) string {
 
 func TestARunOfThreeTimesItsUsualIsNotCalledHealthy(t *testing.T) {
 	t.Parallel()
-	onEachEngine(t, sometimes, func(t *testing.T, r *rig.Rig, add func(replay.Job) string) {
+	onEachEngine(t, func(t *testing.T, r *rig.Rig, add func(replay.Job) string) {
 		r.Start()
 		job := replay.Job{Name: "select 1 from orders", User: "ana", Runs: 4 * minute, Maps: 8, Reduces: 2}
 		for range 3 {
@@ -81,7 +81,7 @@ func TestAWaitToStartIsToldBesideASlowRunAndNotAsItsCause(t *testing.T) {
 
 func TestAJobBehindAStalledOneIsToldWhichAndNotToWait(t *testing.T) {
 	t.Parallel()
-	onEachEngine(t, sometimes, func(t *testing.T, r *rig.Rig, add func(replay.Job) string) {
+	onEachEngine(t, func(t *testing.T, r *rig.Rig, add func(replay.Job) string) {
 		r.Hadoop.QueueMiB = 100 << 10
 		stuck := hangs("select 1 from backfill", 2*hour)
 		stuck.User = "bo"
@@ -176,7 +176,7 @@ func TestARetryThatHangsAtTheSamePlaceIsStuckAgain(t *testing.T) {
 
 func TestARerunThatHangsWhereTheKilledRunDidIsStuckAgain(t *testing.T) {
 	t.Parallel()
-	onEachEngine(t, sometimes, func(t *testing.T, r *rig.Rig, add func(replay.Job) string) {
+	onEachEngine(t, func(t *testing.T, r *rig.Rig, add func(replay.Job) string) {
 		job := replay.Job{Name: "select 1 from orders", User: "ana", Runs: 25 * minute, Outcome: analyzer.Killed}
 		job.Done = func(elapsed time.Duration) float64 { return 0.3 * min(elapsed.Minutes()/2, 1) }
 		add(job)
@@ -221,7 +221,7 @@ func managerTimesMore(r *rig.Rig) rig.Fault {
 
 func TestARunHasOneDurationEverywhere(t *testing.T) {
 	t.Parallel()
-	onEachEngine(t, sometimes, func(t *testing.T, r *rig.Rig, add func(replay.Job) string) {
+	onEachEngine(t, func(t *testing.T, r *rig.Rig, add func(replay.Job) string) {
 		r.Break(managerTimesMore(r))
 		job := hangs("select 1 from orders", hour)
 		job.Runs = 25*minute + 20*time.Second

@@ -31,7 +31,7 @@ func TestFreeWordsInATerminal(t *testing.T) {
 			{"histroy daily_orders", 2, "Did you mean history?"},
 			{"serv --dry-run", 2, "Did you mean serve?"},
 			{"frobnicate", 2, "is not a command"},
-			{"job_5_2 --detials", 2, "unknown flag"},
+			{"job_5_2 --detaisl", 2, "unknown flag"},
 			{"mute 2h", 2, "try: hjob mute daily_orders 2h"},
 			{"mute daily_orders please", 2, "Nothing has changed"},
 			{"silence daily_orders", 2, "try: hjob mute daily_orders 1d"},

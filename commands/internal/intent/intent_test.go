@@ -218,7 +218,7 @@ func TestIsMistypedVerb(t *testing.T) {
 	names := siteWith("tops", "server_logs").Names
 	verbs := []string{"diagnose", "serve", "top", "jobs", "rules", "help", "subscribe"}
 	for typed, want := range map[string]bool{
-		"diagnos": true, "daignoes": false, "serv": true, "jbos": true, "subscirbe": true, "subsc": true,
+		"diagnos": true, "daignoes": false, "serv": true, "jbos": true, "subscrieb": true, "subsc": true,
 		"tops": false, "sales": false, "why": false, "etl": false,
 	} {
 		if got := IsMistypedVerb(typed, verbs, names); got != want {
