@@ -29,6 +29,7 @@ import (
 //	CLUSTER/unlisted/SERVER/SECONDS        a server has refused to list some finished jobs since then
 //	CLUSTER/late/2006-01-02T15:04/"JOBS"   one day's deadline, by the clock on the wall, for a selector in lower case
 //	KEY/failed, KEY/absent                 the note that a deadline has passed with a step failed, or not started
+//	KEY/stopped                            the note that a step has failed since the warning, before the deadline
 //	/damage/NANOSECONDS                    the outbox set damaged alerts aside then
 //	/digest/CHANNEL/2006-01-02T15:04:05    the weekly report that was due then, by the clock on the wall
 //	KEY/moving                             the note that a stall is over

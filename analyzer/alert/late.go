@@ -8,6 +8,7 @@ import (
 
 	"github.com/hjob-project/hjob/analyzer"
 	"github.com/hjob-project/hjob/analyzer/deadline"
+	"github.com/hjob-project/hjob/analyzer/internal/failure"
 	"github.com/hjob-project/hjob/analyzer/rules"
 )
 
@@ -63,19 +64,22 @@ func (t Turn) WasWarned(ledger Ledger) bool {
 // Late returns what a turn's outlook calls for, and the ledger lacks: its one alert, or a note in that one's thread.
 // It saves nothing.
 func (d *Decider) Late(turn Turn, o deadline.Outlook, ledger Ledger, now time.Time) (Alert, bool) {
-	if o.State == deadline.NotDue || o.State == deadline.OnTime {
+	if o.State == deadline.NotDue || (o.State == deadline.OnTime && !hasStoppedEarly(o)) {
 		return Alert{}, false
 	}
 	warning, wasDecided := lookUp(ledger, lateKey(turn))
 	if wasDecided {
 		return d.lateNote(turn, o, warning, ledger, now)
 	}
-	if o.State == deadline.Met {
+	if o.State == deadline.Met || o.State == deadline.OnTime {
 		return Alert{}, false
 	}
 
 	job := d.jobOf(o.Holder)
 	words := lateWords{Outlook: o, selector: turn.Selector, hold: d.behind(d.holdOf(o.Holder, now), job, now)}
+	if o.Holder.Reason == deadline.Failed {
+		words.cause = d.knownCause(job, now)
+	}
 	a := lateAlert(turn, o, job, now)
 	a.Key = lateKey(turn)
 	a.Fault = lateEndingOf(o)
@@ -132,6 +136,24 @@ func (d *Decider) holdOf(h deadline.Holder, now time.Time) *analyzer.Hold {
 	return d.Rules.Diagnose(rules.Facts{Job: h.Live.Job, Progress: h.Live.Progress, Now: now}).Hold
 }
 
+// knownCause returns why a job failed, or nothing if the rules cannot tell.
+func (d *Decider) knownCause(job *analyzer.Job, now time.Time) string {
+	diagnosis := d.Rules.Diagnose(rules.Facts{Job: job, Now: now})
+	finding, isFound := failureFinding(diagnosis)
+	if !isFound || diagnosis.Failure.Cause == failure.Unknown {
+		return ""
+	}
+	return finding.Summary
+}
+
+// hasStoppedEarly reports whether a step has failed or was killed, with the deadline still to come.
+func hasStoppedEarly(o deadline.Outlook) bool {
+	return o.Holder.Reason == deadline.Failed && (o.State == deadline.OnTime || o.State == deadline.AtRisk)
+}
+
+// lateStopped names the note that a step has stopped early. It is said once, and is no ending.
+const lateStopped = "stopped"
+
 // The ways in which a turn can be over without having succeeded. Each is said once.
 const (
 	lateFailed = "failed"
@@ -152,9 +174,13 @@ func lateEndingOf(o deadline.Outlook) string {
 	return ""
 }
 
-// lateNote says in a warning's thread how its turn has ended. A rerun after a failure ends it once more.
+// lateNote says in a warning's thread that a step has since stopped, and how the turn has ended. A rerun after a
+// failure ends it once more.
 func (d *Decider) lateNote(turn Turn, o deadline.Outlook, warning Alert, ledger Ledger, now time.Time) (Alert, bool) {
 	fault := lateEndingOf(o)
+	if hasStoppedEarly(o) && (warning.Live || warning.Job != o.Holder.Run.ID) {
+		fault = lateStopped
+	}
 	isOver := warning.Fault == lateEnded || isDecided(ledger, EndedKey(warning.Key))
 	if fault == "" || fault == warning.Fault || isOver || !warning.isSent() {
 		return Alert{}, false
@@ -167,7 +193,11 @@ func (d *Decider) lateNote(turn Turn, o deadline.Outlook, warning Alert, ledger 
 	note := lateAlert(turn, o, job, now)
 	note.Key = key
 	note.Follows = warning.Key
-	note.Headline = lateWords{Outlook: o, selector: turn.Selector}.headline()
+	words := lateWords{Outlook: o, selector: turn.Selector}
+	note.Headline = words.headline()
+	if fault == lateStopped {
+		note.Headline = words.stoppage()
+	}
 	note.To = slices.DeleteFunc(note.To, func(to Recipient) bool { return !slices.Contains(warning.To, to) })
 	d.applyMutes(&note, job, now)
 	return note, true

@@ -11,21 +11,29 @@ import (
 	"github.com/hjob-project/hjob/analyzer/units"
 )
 
+// A time that is shorter than shownToTheSecond has no minutes to speak of.
+const shownToTheSecond = 2 * time.Minute
+
 // lateWords words a deadline's outlook.
 type lateWords struct {
 	deadline.Outlook
 	selector Selector
 	hold     *analyzer.Hold
+	cause    string // of the holder's failure, if that is known
 }
 
 func (w lateWords) headline() string {
-	its := "its " + w.Due.Format("15:04 MST") + " deadline"
+	its := w.itsDeadline()
 	switch w.State {
 	case deadline.Met:
-		return fmt.Sprintf("%s met %s: it ended at %s, with %s to spare.",
-			w.title(), its, w.clock(w.End), roughly(w.Due.Sub(w.End)))
+		end, spare := w.ending()
+		if spare == 0 {
+			return fmt.Sprintf("%s only just met %s: it ended at %s.", w.title(), its, end)
+		}
+		return fmt.Sprintf("%s met %s: it ended at %s, with %s to spare.", w.title(), its, end, units.Duration(spare))
 	case deadline.EndedLate:
-		return fmt.Sprintf("%s missed %s by %s: it ended at %s.", w.title(), its, roughly(w.End.Sub(w.Due)), w.clock(w.End))
+		end, over := w.ending()
+		return fmt.Sprintf("%s missed %s by %s: it ended at %s.", w.title(), its, units.Duration(over), end)
 	case deadline.Passed:
 		return fmt.Sprintf("%s has missed %s: %s.%s", w.title(), its, w.trouble(), w.expectation())
 	}
@@ -33,6 +41,41 @@ func (w lateWords) headline() string {
 		return fmt.Sprintf("%s may miss %s: %s.%s", w.title(), its, w.trouble(), w.expectation())
 	}
 	return fmt.Sprintf("%s is likely to miss %s: %s.%s", w.title(), its, w.trouble(), w.expectation())
+}
+
+func (w lateWords) itsDeadline() string { return "its " + w.Due.Format("15:04 MST") + " deadline" }
+
+// ending returns when the turn ended and how far that is from the deadline, rounded alike so that they add up.
+func (w lateWords) ending() (end string, margin time.Duration) {
+	if w.End.Sub(w.Due).Abs() >= shownToTheSecond {
+		rounded := w.End.Truncate(time.Minute) // as a clock does
+		return w.clock(rounded), rounded.Sub(w.Due).Abs()
+	}
+	// Rounding a miss down could give the deadline itself.
+	rounded := w.End.Add(time.Second - 1).Truncate(time.Second)
+	return rounded.Format(time.TimeOnly), rounded.Sub(w.Due).Abs()
+}
+
+// stoppage says that the holder has failed before the deadline, and whether a rerun still fits.
+func (w lateWords) stoppage() string {
+	how := "failed"
+	if w.Holder.Run.State == analyzer.Killed {
+		how = "was killed"
+	}
+	news := fmt.Sprintf("%s %s at %s.", w.Holder.Latest.Series.Name, how, w.clock(w.Holder.Run.Finish))
+	if w.End.IsZero() {
+		return fmt.Sprintf("%s Only a rerun can meet %s.", news, w.itsDeadline())
+	}
+	side := "before"
+	if w.End.After(w.Due) {
+		side = "after"
+	}
+	return fmt.Sprintf("%s With a rerun now, the expected end is %s, %s %s.", news, w.expectedEnd(), side, w.itsDeadline())
+}
+
+// expectedEnd rounds up, since rounding down could give the deadline itself.
+func (w lateWords) expectedEnd() string {
+	return w.clock(w.End.Add(time.Minute - 1).Truncate(time.Minute))
 }
 
 // title names the job, or the pipeline.
@@ -62,7 +105,7 @@ func (w lateWords) clock(t time.Time) string {
 
 // roughly leaves out the seconds of a time that has minutes to speak of.
 func roughly(d time.Duration) string {
-	if d >= 2*time.Minute {
+	if d >= shownToTheSecond {
 		d = d.Round(time.Minute)
 	}
 	return units.Duration(d.Round(time.Second))
@@ -105,8 +148,7 @@ func (w lateWords) expectation() string {
 	if w.End.IsZero() {
 		return " hjob cannot tell when it will end."
 	}
-	// Rounding down could give the deadline itself.
-	end := w.clock(w.End.Add(time.Minute - 1).Truncate(time.Minute))
+	end := w.expectedEnd()
 	switch reason {
 	case deadline.Failed:
 		return " With a rerun now, the expected end is " + end + "."
@@ -122,11 +164,21 @@ func (w lateWords) details() []string {
 	if w.State == deadline.EndedLate {
 		return nil
 	}
-	details := []string{w.standing(), w.habit(), w.delay(), w.stepsToCome(), w.basis()}
-	if w.hold != nil {
-		details = slices.Insert(details, 1, "Why: "+w.hold.Summary+".")
-	}
+	details := []string{w.standing(), w.why(), w.habit(), w.delay(), w.stepsToCome(), w.basis()}
 	return slices.DeleteFunc(details, func(detail string) bool { return detail == "" })
+}
+
+func (w lateWords) why() string {
+	switch {
+	case w.cause != "":
+		return "Why: " + w.cause + "."
+	case w.hold == nil:
+		return ""
+	case w.hold == w.Holder.Live.Hold && !w.hold.Kind.Crowded():
+		// Its times are those of the job's last full reading.
+		return "Why, when hjob last read its tasks: " + w.hold.Summary + "."
+	}
+	return "Why: " + w.hold.Summary + "."
 }
 
 // standing says what the holder's run has done so far.
@@ -196,6 +248,8 @@ func (w lateWords) basis() string {
 		return "Judged from its progress and " + runs + "."
 	case h.Paced:
 		return "Judged from its progress alone, since no earlier run has succeeded."
+	case h.Runs > 0 && h.Reason == deadline.Slow:
+		return "Judged from " + runs + " and no figure for progress, so the expected end is a rough guess."
 	case h.Runs > 0:
 		return "Judged from " + runs + "."
 	}
@@ -210,6 +264,8 @@ func (w lateWords) action() string {
 		return w.hold.Action + "."
 	case w.Holder.Reason == deadline.NotStarted && !w.Holder.IsNext:
 		return "Check its scheduler, and the jobs that it waits for."
+	case w.cause != "":
+		return "Fix that and run it again, and tell those who wait for it."
 	case w.Holder.Reason == deadline.Failed:
 		return "Find the cause and run it again, and tell those who wait for it."
 	case w.Holder.Reason == deadline.Waiting:

@@ -29,6 +29,7 @@ type Outlook struct {
 	// Several is set if the deadline covers more than one name.
 	Several bool
 	// Holder is the unfinished step that holds the rest up. When all are done it is the last to end.
+	// While the deadline is not at risk, it is given only if it has failed.
 	Holder Holder
 	// Following names the steps that must still run after it. Together they take about FollowingTime.
 	Following     []string
@@ -91,7 +92,9 @@ func (t *Turn) Outlook(now, nextLook time.Time) Outlook {
 		o.State = AtRisk
 	default:
 		o.State = OnTime
-		return o
+		if worst.holder.Reason != Failed {
+			return o
+		}
 	}
 	if worst.known {
 		o.End = now.Add(worst.likely).In(t.due.Location())

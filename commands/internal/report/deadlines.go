@@ -86,9 +86,11 @@ func (p Punctuality) String() string {
 }
 
 func howMissed(o deadline.Outlook) string {
-	switch {
+	switch over := o.End.Sub(o.Due); {
+	case o.State == deadline.EndedLate && over >= 2*time.Minute:
+		return ", by " + units.Duration(over.Truncate(time.Minute)) // as its alert and the list of runs have it
 	case o.State == deadline.EndedLate:
-		return ", by " + units.Duration(o.End.Sub(o.Due))
+		return ", by " + units.Duration(over)
 	case o.Holder.Reason == deadline.Failed:
 		return ", when a run failed"
 	}
