@@ -17,6 +17,8 @@ const (
 	mostScatter = 3 * time.Hour
 	// mostDrift is how far past its deadline a start can slip, and not be taken for a new schedule.
 	mostDrift = 3 * time.Hour
+	// Starts within sameStart of each other come from one schedule.
+	sameStart = time.Hour
 	// A step that starts within longestHandover of another's end is taken to be started by it.
 	longestHandover = 30 * time.Minute
 	// Of a job's several runs a day, one that has less than this share of its usual time before the deadline is not
@@ -72,6 +74,7 @@ func rhythmOf(tries []try, endedBy time.Time) rhythm {
 		if r.timed && hasDriftedPast(tries, r.lead) {
 			r.lead -= units.Day
 		}
+		r.followMove(batches)
 	}
 	// No window may close before its deadline.
 	r.early = min(r.early, mostEarly, units.Day-r.lead)
@@ -89,6 +92,34 @@ func hasDriftedPast(tries []try, lead time.Duration) bool {
 		firstLeads = append(firstLeads, leadOf(tries[i:]))
 	}
 	return median(firstLeads) < units.Day/2
+}
+
+// followMove takes up a start that has been brought forward by more than mostEarly, once the job has kept it twice.
+// Its runs would pass for late ones until they were the most. The move shows in a day with a run at each time.
+func (r *rhythm) followMove(batches []batch) {
+	const fewestAtNewTime = 2
+	if !r.timed {
+		return
+	}
+	newLead := leadOf(batches[len(batches)-1])
+	moved := len(batches) - 1
+	for moved > 0 && apartOnClock(leadOf(batches[moved-1]), newLead) <= sameStart {
+		moved--
+	}
+	if moved == 0 || len(batches)-moved < fewestAtNewTime {
+		return
+	}
+	before := batches[moved-1]
+	wasUsual := before.succeeded() && apartOnClock(leadOf(before), r.lead) <= sameStart
+	if wasUsual && batches[moved].wall()-before.wall() < units.Day-mostEarly {
+		r.lead = newLead
+	}
+}
+
+// apartOnClock returns the shorter way round the clock between two times of day.
+func apartOnClock(a, b time.Duration) time.Duration {
+	apart := (a - b).Abs() % units.Day
+	return min(apart, units.Day-apart)
 }
 
 // latestDays returns the ended tries of the latest rhythmDays that have any.
@@ -121,8 +152,7 @@ func (r *rhythm) timeByAllRuns(batches []batch) {
 	for i, candidate := range batches {
 		var sum time.Duration
 		for j, other := range batches {
-			apart := (leadOf(candidate) - leadOf(other)).Abs()
-			distances[j] = min(apart, units.Day-apart)
+			distances[j] = apartOnClock(leadOf(candidate), leadOf(other))
 			sum += distances[j]
 		}
 		if i == 0 || sum < least {

@@ -99,6 +99,9 @@ func TestShortHistoriesAndDaysOff(t *testing.T) {
 		{"Tuesday, for that job", nights + nights + "|", "05:05 a not started; passed"},
 		{"more input", strings.Repeat("a 03:00 3h|"+big+"|", 10) + big, "03:00 a more input; ended late 08:00"},
 		{"a start that has drifted", strings.Repeat("a 06:00 20m|", 10) + drifted, "06:50 a not started; ended late 07:50"},
+		{"moved to the evening before", week + week + nightly + ", a 20:00 2h|a 20:00 2h|a 20:00 2h|", "met 22:00"},
+		{"late twice is no move", week + week + "a 20:00 2h|a 20:00 2h|a 20:00 2h|", "05:05 a not started; passed"},
+		{"nor is one rerun", week + week + nightly + ", a 20:00 2h|" + nightly + "|", "05:05 a not started; passed"},
 		{"two in a row, by chance", week + twice + "|" + twice + "|" + nightly, "met 05:00"},
 	} {
 		days := strings.Split(c.days, "|")
