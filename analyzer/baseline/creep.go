@@ -52,7 +52,7 @@ func (c Creep) InputShare() (share float64, known bool) {
 // Creeping reports whether a job had become half as slow again, little by little over weeks, by one of its successful
 // runs. Earlier yields the runs of its name before that one, newest first. Growth from before since does not count.
 //
-// A step, a spell, noise and a weekly pattern are no creep.
+// A step, a spell, noise and a weekly or monthly pattern are no creep.
 func Creeping(job *analyzer.Job, earlier iter.Seq[analyzer.Run], since time.Time) (Creep, bool) {
 	days := daysOf(job, earlier)
 	oldestAge := int(min(job.Run().Submit.Sub(since), CreepLookback) / units.Day)
@@ -204,7 +204,7 @@ func creepOver(days, earlier []runDay) (Creep, bool) {
 		return Creep{}, false
 	}
 	isBackToNormal := len(earlier) >= len(first) && float64(creep.After) < leastOverEarlier*float64(usualTime(earlier))
-	if isBackToNormal || !isGradual(days, math.Log(ratio)) {
+	if isBackToNormal || wasAsSlowLastMonth(creep.After, last, earlier) || !isGradual(days, math.Log(ratio)) {
 		return Creep{}, false
 	}
 
@@ -217,6 +217,21 @@ func creepOver(days, earlier []runDay) (Creep, bool) {
 		creep.InputAfter = after
 	}
 	return creep, true
+}
+
+// wasAsSlowLastMonth finds a job that grows through each month and then starts afresh, as a month's total does.
+// Earlier is the days before the rise, and last those at its end.
+func wasAsSlowLastMonth(after time.Duration, last, earlier []runDay) bool {
+	const shortestMonth, longestMonth = 28, 31
+	for month := shortestMonth; month <= longestMonth; month++ {
+		isOtherDay := func(d runDay) bool { return d.age-month < last[len(last)-1].age || d.age-month > last[0].age }
+		sameDays := slices.DeleteFunc(slices.Clone(earlier), isOtherDay)
+		isSeen := 2*len(sameDays) >= len(last)
+		if isSeen && float64(after) < leastOverEarlier*float64(usualTime(sameDays)) {
+			return true
+		}
+	}
+	return false
 }
 
 // endsOf returns the first and the last days of a span: whole weeks, so that both have the same weekdays, and more

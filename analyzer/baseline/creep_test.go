@@ -217,3 +217,14 @@ func BenchmarkCreepOnGeneratedJobs(b *testing.B) {
 		}
 	}
 }
+
+func TestAMonthlyCycleIsNoCreepOnceItHasBeenSeen(t *testing.T) {
+	const firstCycle = 45
+	monthToDate := func(day float64) float64 { return 20 + 2*math.Mod(day, 30.4) }
+	runs := course{days: 150, noise: 0.05, minutes: monthToDate}.runs(1)
+	for latest := range len(runs) - firstCycle {
+		if creep, found := creepOfLatest(runs[latest:], time.Time{}); found {
+			t.Errorf("day %d: called creep, %s", len(runs)-latest, creep.Rise())
+		}
+	}
+}
