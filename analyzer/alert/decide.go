@@ -132,6 +132,7 @@ func (r *round) screen(c *Candidate) {
 	joinStretch(c, r.ledger)
 	r.applyMutes(&c.Alert, c.job, r.now)
 	r.leaveOutOwnLimits(c)
+	joinOwnRun(c, r.ledger)
 }
 
 func partOf(incident Alert) string { return "it is part of an incident: " + incident.Headline }

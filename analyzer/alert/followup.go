@@ -20,10 +20,18 @@ func (d *Decider) FollowUp(o Observation, ledger Ledger, now time.Time) []Alert 
 			continue
 		}
 		d.applyMutes(&note, o.Job, now)
+		if slices.ContainsFunc(notes, note.isSaidBy) {
+			note.withhold("its thread has been told that")
+		}
 		ledger.SaveAlert(note)
 		notes = append(notes, note)
 	}
 	return notes
+}
+
+// isSaidBy reports whether another note gives all of this one's hearers the same news in the same thread.
+func (a Alert) isSaidBy(other Alert) bool {
+	return a.Follows == other.Follows && a.Headline == other.Headline && len(without(a.To, other.To)) == 0
 }
 
 // noteOn returns the note that an alert calls for, given how its job is doing.

@@ -169,7 +169,7 @@ func wordAsCount(c *Candidate) {
 	case s.Failures > 1:
 		c.Headline += " It has now failed " + s.count() + "."
 	case c.record.recent > 0:
-		c.Headline += " " + c.record.share() + "."
+		c.Headline += " " + c.record.share() + " before this one."
 	}
 	c.Details = nil
 	c.Action = ""

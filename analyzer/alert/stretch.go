@@ -40,6 +40,21 @@ func joinStretch(c *Candidate, ledger Ledger) {
 	c.Action = cmp.Or(c.Action, "See why: hjob compare "+c.JobID)
 }
 
+// joinOwnRun puts the second of a run's slow and long-running alerts into the thread of the first, if all who
+// would hear it have that thread.
+func joinOwnRun(c *Candidate, ledger Ledger) {
+	other, hasOther := map[Kind]Kind{Slow: LongRunning, LongRunning: Slow}[c.Kind]
+	if !hasOther || c.Follows != "" || !c.isHeardOrUnaddressed() {
+		return
+	}
+	first, found := lookUp(ledger, jobKey(c.job, other))
+	if !found || !first.isHeardOrUnaddressed() || len(without(c.To, first.To)) > 0 {
+		return
+	}
+	c.Follows = first.thread()
+	c.Action = cmp.Or(c.Action, "See why: hjob compare "+c.JobID)
+}
+
 // allowStretch lets a candidate continue a bad stretch of the job that has this history.
 func (c *Candidate) allowStretch(history []analyzer.Run) {
 	c.stretchRuns = history
@@ -58,3 +73,6 @@ func runsSince(a Alert, history []analyzer.Run) int {
 	}
 	return count
 }
+
+// isHeardOrUnaddressed takes in an alert that lacks only a recipient, since a backtest counts those.
+func (a Alert) isHeardOrUnaddressed() bool { return a.isSent() || a.Withheld == NoRecipient }

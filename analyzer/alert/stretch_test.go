@@ -10,8 +10,8 @@ import (
 )
 
 // toldOf takes a job through a run for each letter, after twenty of the usual length. An x takes the odd length, and
-// a k too but is killed. It returns a letter for each run's alert of a kind: N for a new message, t for one in the
-// thread of the last N, - for one withheld, and a full stop for none.
+// a k too but is killed. It returns a letter for each run's alert of a kind: N if the run begins a thread, t for one
+// in the thread of the last N, - for one withheld, and a full stop for none.
 func (d *desk) toldOf(kind Kind, runs string, every, usual, odd time.Duration) string {
 	var history []analyzer.Run
 	var told strings.Builder
@@ -31,9 +31,9 @@ func (d *desk) toldOf(kind Kind, runs string, every, usual, odd time.Duration) s
 			case a.Kind != kind:
 			case !a.isSent():
 				fate = "-"
-			case a.Follows == "":
+			case strings.HasPrefix(a.thread(), jobPrefix(job)):
 				fate = "N"
-				thread = a.Key
+				thread = a.thread()
 			case a.Follows == thread && !a.IsNote():
 				fate = "t"
 			default:
