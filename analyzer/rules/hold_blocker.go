@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/hjob-project/hjob/analyzer"
@@ -117,11 +118,20 @@ func nameOf(job *analyzer.Job) string {
 	return cmp.Or(plaintext.Shorten(plaintext.OneLine(job.Series.Name), longestName), job.DisplayID())
 }
 
+// ownerOf prefers the owner whom the job or its scheduler names, since its Hadoop user may be the scheduler's own.
+func ownerOf(job *analyzer.Job) string {
+	const longestOwner = 80
+	if named := slices.Concat(job.Labels.Emails, job.Labels.Contacts); len(named) > 0 {
+		return plaintext.Shorten(plaintext.OneLine(named[0]), longestOwner)
+	}
+	return job.User
+}
+
 func unblockAction(job *analyzer.Job, blocker Neighbour, moreStopped int) string {
 	ahead := blocker.Job
 	action := "Fix or kill "
-	if ahead.User != job.User {
-		action = "Ask " + cmp.Or(ahead.User, "its owner") + " or an admin to fix or kill "
+	if owner := ownerOf(ahead); !strings.EqualFold(owner, ownerOf(job)) {
+		action = "Ask " + cmp.Or(owner, "its owner") + " or an admin to fix or kill "
 	}
 	action += nameOf(ahead) + ", which "
 	if mebibytes := ahead.Live.MemoryMiB; mebibytes > 0 {

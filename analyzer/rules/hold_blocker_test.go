@@ -31,6 +31,7 @@ func TestWhichStalledJobAWaitingOneIsBehind(t *testing.T) {
 	const long = 30 * time.Minute
 	elsewhere := func(n *Neighbour) { n.Job.Queue = "root.adhoc" }
 	anas := func(n *Neighbour) { n.Job.User = "ana" }
+	cys := func(n *Neighbour) { n.Job.Labels.Contacts = []string{"cy"} }
 	starved := func(n *Neighbour) { n.Hold = &analyzer.Hold{Kind: analyzer.HoldQueueFull} }
 	unseen := func(n *Neighbour) { n.Progress = analyzer.Progress{Since: start.Add(-long), Sampled: start} }
 	idle := func(n *Neighbour) { n.Progress.Paused = true }
@@ -44,6 +45,7 @@ func TestWhichStalledJobAWaitingOneIsBehind(t *testing.T) {
 	}{
 		{"stalled", full, []Neighbour{running(2, 9, long)}, "is stalled | Ask bo or an admin to fix or kill backfill"},
 		{"one's own", full, []Neighbour{running(2, 9, long, anas)}, "| Fix or kill backfill, which holds 9 GiB"},
+		{"a scheduler's", full, []Neighbour{running(2, 9, long, anas, cys)}, "| Ask cy or an admin"},
 		{"nearly stalled", full, []Neighbour{running(2, 9, 11*time.Minute)}, "has stopped making progress"},
 		{"pausing", full, []Neighbour{running(2, 9, 5*time.Minute)}, ""},
 		{"the larger", full, []Neighbour{running(2, 3, long), running(3, 9, long)}, "1 more job): hjob diagnose job_1_0003"},

@@ -148,11 +148,13 @@ func (in input) timeLeft() (time.Duration, string) {
 		return 0, "that depends on its slowest task"
 	}
 	predicted, runs := in.predicted()
-	if left := predicted - elapsed; left >= time.Second {
-		return left, "from " + units.Plural(runs, "earlier run")
+	byHistory := predicted - elapsed
+	byProgress, isPaced := in.leftByProgress(elapsed)
+	if byHistory >= time.Second && (!isPaced || !in.mapsRuleOut(byHistory, elapsed)) {
+		return byHistory, "from " + units.Plural(runs, "earlier run")
 	}
-	if left, ok := in.leftByProgress(elapsed); ok {
-		return left, "a rough guess from " + units.Percent(in.Job.Live.Progress) + " done"
+	if isPaced {
+		return byProgress, "a rough guess from " + units.Percent(in.Job.Live.Progress) + " done"
 	}
 	if predicted > 0 {
 		return 0, "the job has already run longer than usual"
@@ -169,6 +171,17 @@ func (in input) predicted() (time.Duration, int) {
 		return expected.Predicted, expected.Runs
 	}
 	return baseline.Usual(in.History)
+}
+
+// mapsRuleOut reports whether the job's maps alone, at their pace so far, need far more than some time left.
+// Progress gives maps at least half, however long they take, so they are not taken to be further behind than they are.
+func (in input) mapsRuleOut(left, elapsed time.Duration) bool {
+	meaning := in.Job.Profile().Progress
+	done := (in.Job.Live.Progress - meaning.SetUp) / meaning.Tasks
+	if isMapOnly := in.Job.Reduces.Counted && in.Job.Reduces.Total == 0; !isMapOnly {
+		done *= 2
+	}
+	return done < 1 && scale(elapsed, (1-done)/done) > max(2*left, left+baseline.LeastExcess)
 }
 
 // leftByProgress supposes that the job goes on at the pace that it has kept since it was set up.

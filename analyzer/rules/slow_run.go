@@ -30,6 +30,10 @@ func checkSlowRun(in input) []advice {
 	if !hasDuration || !hasExpectation || duration <= expected.Limit {
 		return nil
 	}
+	// No earlier run says how long far more input should take.
+	if change, changed := baseline.InputChanged(in.History, in.Job.Input); changed && change.Grew {
+		return nil
+	}
 	evidence := fmt.Sprintf("%s, where %s predict %s",
 		units.Duration(duration), units.Plural(expected.Runs, "run"), units.Duration(expected.Predicted))
 	if expected.Sized {
