@@ -202,7 +202,7 @@ func (j recurringJob) headline(hasOtherSteps bool) string {
 	if !known {
 		return title + " has not succeeded yet."
 	}
-	return fmt.Sprintf("%s usually takes %s.", title, units.Duration(usual))
+	return fmt.Sprintf("%s usually takes %s%s.", title, units.Duration(usual), butLately(j.step, usual))
 }
 
 // noHistory answers for a job that hjob knows, and has no finished run of.

@@ -9,6 +9,7 @@ import (
 
 // Slowing compares a job's runs since a time with those before it. It reports
 // a rise of a quarter and two minutes in the usual duration, from at least three runs on each side.
+// A spell that is over does not count.
 func Slowing(history []analyzer.Run, since time.Time) (before, after time.Duration, slower bool) {
 	const fewestRuns = 3
 	split := 0
@@ -19,5 +20,24 @@ func Slowing(history []analyzer.Run, since time.Time) (before, after time.Durati
 	before, runsBefore := baseline.Usual(history[split:])
 	enoughRuns := runsAfter >= fewestRuns && runsBefore >= fewestRuns
 	leastRise := max(before/4, 2*time.Minute)
-	return before, after, enoughRuns && after >= before+leastRise
+	isSlower := enoughRuns && after >= before+leastRise
+	return before, after, isSlower && !isBackTo(before+leastRise/2, history)
+}
+
+// isBackTo reports whether the latest two successes each took less than some time.
+func isBackTo(normal time.Duration, history []analyzer.Run) bool {
+	const enough = 2
+	back := 0
+	for _, run := range history {
+		if run.State != analyzer.Succeeded {
+			continue
+		}
+		if run.Duration >= normal {
+			return false
+		}
+		if back++; back == enough {
+			return true
+		}
+	}
+	return false
 }

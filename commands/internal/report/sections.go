@@ -24,10 +24,10 @@ type Section struct {
 func (r Report) Sections() []Section {
 	all := []Section{
 		failuresSection(r.Failures, cmp.Or(r.limit, mostEntries)),
-		{Heading: "Deadlines", Lines: linesOf(r.Deadlines)},
+		{Heading: "Deadlines", Lines: countedLinesOf(r.Deadlines)},
 		{Heading: "The fixes worth most", Lines: linesOf(r.otherFixes())},
 		{Heading: "Getting slower", Lines: linesOf(r.otherSlower())},
-		{Heading: "Creeping up over weeks", Lines: linesOf(r.Creeping)},
+		{Heading: "Creeping up over weeks", Lines: countedLinesOf(r.Creeping)},
 		{Heading: "Outside their expectation", Lines: linesOf(r.Outside)},
 		{Heading: "What followed advice has saved", Lines: linesOf(r.Saved)},
 	}
@@ -52,6 +52,15 @@ func linesOf[Entry fmt.Stringer](entries []Entry) []string {
 	var lines []string
 	for _, entry := range entries[:min(len(entries), mostEntries)] {
 		lines = append(lines, entry.String())
+	}
+	return lines
+}
+
+// countedLinesOf says how many entries it leaves out, for a list that people take to be whole.
+func countedLinesOf[Entry fmt.Stringer](entries []Entry) []string {
+	lines := linesOf(entries)
+	if more := len(entries) - len(lines); more > 0 {
+		lines = append(lines, "And "+units.Count(more)+" more.")
 	}
 	return lines
 }
