@@ -71,6 +71,9 @@ func (in input) outlookOfHold() (analyzer.Outlook, bool) {
 	return analyzer.Outlook{}, false
 }
 
+// killIfUnwanted leads to the kill command under advice to wait.
+const killIfUnwanted = "Kill it only if you no longer need it."
+
 // adviceByProgress is for a job that can only be waited for or killed whole.
 func (in input) adviceByProgress() (advice string, kill bool) {
 	activity := in.Job.Live.Activity
@@ -89,15 +92,15 @@ func (in input) adviceByProgress() (advice string, kill bool) {
 		return "Only hjob serve, which samples jobs over time, can tell whether that task is making progress. " +
 			"If the task should have finished by now, kill the job.", false
 	case waitsForOneTask:
-		return "Wait, as long as that task makes progress. To give up, kill the job.", false
+		return "Wait, as long as that task makes progress. Kill the job only if you no longer need it.", false
 	case in.isHalfStalled():
 		return "Look at the logs of its running tasks: after " + units.Duration(in.stallLimit()) +
-			" without progress it counts as stalled. To give up, kill it.", false
+			" without progress it counts as stalled. " + killIfUnwanted, false
 	}
 	if late, found := in.lateTaskThatMoves(); found {
-		return "Wait: it is making progress, though " + late + ". To give up, kill it.", false
+		return "Wait for it to finish: it is making progress, though " + late + ". " + killIfUnwanted, false
 	}
-	return "Wait: nothing shows that it is stuck. To give up, kill it.", false
+	return "Wait for it to finish: there is no sign that it is stuck. " + killIfUnwanted, false
 }
 
 // waitRatherThanKill takes the harm of killing a job that is held up. The hold's action may say to wait already.

@@ -74,14 +74,14 @@ func TestWhatALiveJobIsTold(t *testing.T) {
 		"a launcher, which reads nothing": {
 			change:   func(j *analyzer.Job) { j.Name = "oozie:launcher:T=hive:W=a:A=b" },
 			progress: stuck,
-			says:     "nothing shows that it is stuck",
+			says:     "no sign that it is stuck",
 		},
 		"one failure among many tasks": {
 			change: func(j *analyzer.Job) {
 				j.Failures = oneFailure
 				j.Maps.FailedAttempts = 1
 			},
-			says: "nothing shows that it is stuck",
+			says: "no sign that it is stuck",
 		},
 		"committing its output": {
 			change:   func(j *analyzer.Job) { j.Maps.Completed = j.Maps.Total },

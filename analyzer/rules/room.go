@@ -100,7 +100,7 @@ func (in input) unexplainedWaitAction() string {
 	if queueHasBacklog || in.isStalled() {
 		return "Check that its containers fit a node and its user's share of the queue"
 	}
-	return "Wait: nothing shows that it is blocked"
+	return "Wait: there is no sign that it is blocked"
 }
 
 // elsewhere is the advice for a job that only lacks room.
