@@ -1,6 +1,7 @@
 package analyzer
 
 import (
+	"strings"
 	"time"
 
 	"github.com/hjob-project/hjob/analyzer/units"
@@ -110,6 +111,19 @@ type Hold struct {
 	// These two are the task's own words, and so error text.
 	Status    string `json:"status,omitempty"`
 	LastLines string `json:"last_lines,omitempty"` // of its logs, each after its file's name
+}
+
+// TaskSentence gives the id of the task, for the lines below a summary that has only its number. It is empty if no
+// task is known, or the summary has its id.
+func (h *Hold) TaskSentence() string {
+	if strings.Contains(h.Summary, h.Task) {
+		return ""
+	}
+	task := h.Task
+	if h.Host != "" {
+		task += " on " + h.Host
+	}
+	return "The task to look at is " + task + "."
 }
 
 // HoldKind is one of the things that hold a job up.

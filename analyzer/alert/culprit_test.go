@@ -118,5 +118,7 @@ func TestAJobThatWaitsAloneIsToldWhoFillsItsQueue(t *testing.T) {
 		"Likely cause: big (job_1_0201, user bob) holds 1 GiB, 100% of the total in root.etl.",
 	})
 	hung := theOne(t, Stalled, d.see(d.stalledJob(2, stuckOn("node7")), crowd...))
-	wantEqual(t, "hung", hung.Details, []string{"Nothing read or written for 15m."})
+	wantEqual(t, "hung", hung.Details, []string{
+		"Nothing read or written for 15m. The task to look at is task_1_0002_m_000000 on node7.",
+	})
 }

@@ -132,7 +132,7 @@ func TestWhatHoldsALiveJobUp(t *testing.T) {
 		{analyzer.HoldUserLimit, waiting("not yet activated. User's AM resource limit exceeded.", idle, 3), analyzer.Progress{}, false, "etl has reached the user limit"},
 		{analyzer.HoldQueueFull, waiting("Application is Activated, waiting for resources to be assigned for AM.", full, 3), analyzer.Progress{}, false, "root.etl is full"},
 		{analyzer.HoldNoNode, waiting("Queue's AM resource limit exceeded", full, 0), analyzer.Progress{}, false, "local-dirs are bad"},
-		{analyzer.HoldOneTask, running(asIs), analyzer.Progress{}, false, "task_1_0001_m_000039 on node7"},
+		{analyzer.HoldOneTask, running(asIs), analyzer.Progress{}, false, "map 39 on node7"},
 		{analyzer.HoldOneTask, running(asIs), stuck, true, "mapred job -kill-task attempt_1_0001_m_000039_2"},
 		{analyzer.HoldComputing, running(asIs), computing, true, "computing without reading or writing"},
 		{analyzer.HoldFailing, running(func(last *analyzer.Task, _ *analyzer.Job) {

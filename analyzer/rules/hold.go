@@ -131,13 +131,13 @@ func (in input) computingHold(stage analyzer.Stage) *analyzer.Hold {
 	}
 	in.nameTask(hold, stage)
 	if stage.Running == 1 {
-		hold.Summary = in.slowestTask(stage) + " is computing without reading or writing"
+		hold.Summary = in.slowestByNumber(stage) + " is computing without reading or writing"
 	}
 	return hold
 }
 
 func (in input) oneTaskHold(stage analyzer.Stage) *analyzer.Hold {
-	task := in.slowestTask(stage)
+	task := in.slowestByNumber(stage)
 	age := units.Duration(in.oldestTaskAge(stage))
 	summary := fmt.Sprintf("it is waiting for %s, which has run for %s", task, age)
 	if stage.Running > 1 {

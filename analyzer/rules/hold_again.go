@@ -57,7 +57,7 @@ func (in input) stuckStage() analyzer.Stage {
 func (in input) retryOf(stage analyzer.Stage) string {
 	_, isRetry := killedAttempt(stage)
 	if hasRunningTask(stage) && (isRetry || stage.Running == 1) {
-		return "the retry of " + in.slowestTask(stage)
+		return "the retry of " + in.slowestByNumber(stage)
 	}
 	return "the retry of its stalled task"
 }

@@ -46,7 +46,7 @@ func TestAKillThatNoSampleSawIsFoundInTheTasksAttempts(t *testing.T) {
 			t.Errorf("%s: %+v, with %+v", name, got.Hold, got.Outlook)
 		}
 		if isAgain {
-			wantAll(t, name, got.Hold.Summary, "the retry of task_1_0001_m_000039 on node2", "at the same place")
+			wantAll(t, name, got.Hold.Summary, "the retry of map 39 on node2", "at the same place")
 		}
 	}
 }

@@ -83,7 +83,7 @@ func (in input) lateTaskThatMoves() (string, bool) {
 	if !isActive || !in.isKnownToMove() || !in.hasLateTask(stage) {
 		return "", false
 	}
-	return fmt.Sprintf("%s has run for %s, where most took %s", in.slowestTask(stage),
+	return fmt.Sprintf("%s has run for %s, where most took %s", in.slowestByNumber(stage),
 		units.Duration(in.oldestTaskAge(stage)), units.Duration(millis(stage.Times.Median))), true
 }
 

@@ -66,7 +66,7 @@ func (in input) vertexHold(stage analyzer.Stage) *analyzer.Hold {
 func (in input) vertexTaskHold(stage analyzer.Stage) *analyzer.Hold {
 	hold := &analyzer.Hold{Kind: analyzer.HoldOneTask, Action: "Look at that task's log"}
 	in.nameTask(hold, stage)
-	task := in.slowestTask(stage)
+	task := onItsHost(fmt.Sprintf("task %d", stage.Slowest.Index), stage.Slowest)
 	if stage.Slowest.Start > 0 {
 		task += ", which has run for " + units.Duration(in.oldestTaskAge(stage))
 	}

@@ -28,7 +28,7 @@ func TestWhatHoldsAQueryUp(t *testing.T) {
 			name:    "a task whose start is unknown",
 			state:   runs,
 			phase:   analyzer.Phase{Counted: true, Total: 4, Completed: 3, Running: 1, Slowest: untimed},
-			stalled: "Map 1 is waiting for task_1772452800000_0001_2_00_000003",
+			stalled: "Map 1 is waiting for task 3",
 		},
 		{name: "commit", state: done, phase: analyzer.Phase{Counted: true, Total: 4, Completed: 4}, stalled: "committing"},
 	}

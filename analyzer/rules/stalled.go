@@ -97,6 +97,7 @@ func adviseStalled(in input) []advice {
 		a.summary = in.hold.Summary
 		a.action = in.hold.Action
 		a.admin = in.hold.Kind == analyzer.HoldNoNode
+		a.say(in.hold.TaskSentence())
 	}
 	return []advice{a}
 }

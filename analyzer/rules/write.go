@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"fmt"
 	"strconv"
 
 	"github.com/hjob-project/hjob/analyzer"
@@ -26,8 +27,22 @@ func (in input) holders(stage analyzer.Stage) string { return in.Job.Process(sta
 
 // slowestTask names a stage's slowest task, which must be known, and its host if that is.
 func (in input) slowestTask(stage analyzer.Stage) string {
-	name := in.Job.TaskID(stage, int(stage.Slowest.Index))
-	if host := stage.Slowest.Host(); host != "" {
+	return onItsHost(in.Job.TaskID(stage, int(stage.Slowest.Index)), stage.Slowest)
+}
+
+// slowestByNumber is slowestTask for a headline, which a task's id would fill: "map 39 on node17".
+func (in input) slowestByNumber(stage analyzer.Stage) string {
+	switch {
+	case in.onExecutors():
+		return in.slowestTask(stage) // Spark's tasks have only numbers
+	case in.onTez():
+		return onItsHost(fmt.Sprintf("task %d of %s", stage.Slowest.Index, stage.Name), stage.Slowest)
+	}
+	return onItsHost(fmt.Sprintf("%s %d", stage.Noun, stage.Slowest.Index), stage.Slowest)
+}
+
+func onItsHost(name string, task *analyzer.Task) string {
+	if host := task.Host(); host != "" {
 		return name + " on " + host
 	}
 	return name

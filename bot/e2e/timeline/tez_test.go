@@ -223,7 +223,7 @@ func TestWithoutAnyHistoryTheWatcherKeepsWhatItSaw(t *testing.T) {
 				id := r.Hadoop.Add(session)
 				r.Start()
 				r.Pass(hour)
-				r.WantHeard(rig.Ana, test.vertex+" is waiting for task_", "> moving again", "> succeeded")
+				r.WantHeard(rig.Ana, test.vertex+" is waiting for task ", "> moving again", "> succeeded")
 				rig.Want(t, r.Say(rig.Ana, rig.General, "report").Visible(), "2 runs", "1 failed")
 				if got := diagnose(r, id.Application()); got.Job.State != "FAILED" {
 					t.Errorf("the session: %+v", got)

@@ -198,6 +198,7 @@ func (w *writer) addOutlook() {
 	}
 	if w.Hold != nil && !w.findingsActOnHold() {
 		w.out.Add(reply.Heading, w.advice(w.Hold.Action))
+		w.out.Add(reply.Detail, w.Hold.TaskSentence())
 	}
 	if w.Hold != nil {
 		words.AddLastWords(&w.out, w.Hold)
