@@ -81,8 +81,8 @@ func TestASessionOnACluster(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			site := newTezSite(t, hasTimeline)
 			ended := site.addSession(0, small, failing)
-			want(t, site.say(t, ana, ended.Application()), "from refunds failed", privateRow, "2 queries in", "from orders")
-			want(t, site.say(t, bo, ended.Application()), "from refunds failed", "!"+privateRow)
+			want(t, site.say(t, ana, ended.Application()), `from refunds" failed`, privateRow, "2 queries in", "from orders")
+			want(t, site.say(t, bo, ended.Application()), `from refunds" failed`, "!"+privateRow)
 			want(t, site.say(t, bo, "logs "+ended.Application()), "only its owners")
 			picked := site.say(t, bo, "diagnose --job 1 "+ended.Application())
 			want(t, picked, dagOf(ended, 1).String()+" · succeeded", "!only what YARN")
@@ -98,7 +98,7 @@ func TestASessionOnACluster(t *testing.T) {
 
 			byHiveID := site.say(t, ana, site.QueryID(dagOf(ended, 2)))
 			if hasTimeline {
-				want(t, byHiveID, "from refunds failed")
+				want(t, byHiveID, `from refunds" failed`)
 			} else {
 				want(t, byHiveID, "has no timeline_server")
 			}

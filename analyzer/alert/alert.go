@@ -70,6 +70,9 @@ func (a *Alert) withhold(reason string) {
 // such alerts, does not show their repeats.
 func (a *Alert) markUnaddressed() { a.Withheld = NoRecipient }
 
+// subject is its job's name, as a headline starts with it.
+func (a Alert) subject() string { return analyzer.Subject(a.Name) }
+
 func (a Alert) isSent() bool { return a.Withheld == "" }
 
 // thread returns the key of the alert that heads the thread which this one is in, or begins.

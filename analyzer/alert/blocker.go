@@ -21,7 +21,7 @@ func (r *round) nameBlocker(c *Candidate) {
 		return
 	}
 	if c.Kind == Stalled {
-		c.Headline = c.Name + " " + stallNews(c.hold, c.hold.Summary) + "."
+		c.Headline = c.subject() + " " + stallNews(c.hold, c.hold.Summary) + "."
 	}
 	c.Action = c.hold.Action + "."
 	c.Lines = nil
@@ -55,7 +55,7 @@ func (d *Decider) blockerNote(note, told Alert, o Observation) (Alert, bool) {
 		return Alert{}, false
 	}
 	note.Key = behindKey(told.Key)
-	note.Headline = told.Name + " is still waiting, and the job ahead of it has stopped. " + hold.Action + "."
+	note.Headline = told.subject() + " is still waiting, and the job ahead of it has stopped. " + hold.Action + "."
 	return note, true
 }
 

@@ -41,7 +41,7 @@ func (d *Decider) creepAlert(o Observation, ledger Ledger, now time.Time) (Candi
 		return Candidate{}, false
 	}
 
-	c.Headline = c.Name + " has been getting slower: " + creep.Rise() + "."
+	c.Headline = c.subject() + " has been getting slower: " + creep.Rise() + "."
 	c.Details = append([]string{creep.InputSentence()}, d.creepOutlook(o, creep)...)
 	c.Action = creepAction(creep)
 	d.applySettingsAndMutes(&c)

@@ -45,7 +45,7 @@ func newCandidate(kind Kind, job *analyzer.Job, now time.Time, news string) Cand
 			Queue:    job.Queue,
 			RunID:    plaintext.Shorten(job.Labels.RunID, maxRunIDBytes),
 			Live:     job.State.Live(),
-			Headline: job.Series.Name + " " + news + ".",
+			Headline: analyzer.Subject(job.Series.Name) + " " + news + ".",
 			Topic:    runTopic(job, kind),
 		},
 		job:    job,

@@ -32,7 +32,7 @@ func failedAlert(e *evidence) (Candidate, bool) {
 	}
 
 	cause := e.diagnosis.Failure
-	c.Headline = e.Job.Series.Name + " failed: " + finding.Summary + "."
+	c.Headline = c.subject() + " failed: " + finding.Summary + "."
 	if e.Job.Recorded != "" {
 		part := "Its last job"
 		if e.Job.Engine == analyzer.Tez {

@@ -57,10 +57,10 @@ func (d *Decider) noteOn(a Alert, o Observation, now time.Time) (Alert, bool) {
 	switch {
 	case endedSince && isJobsFirst:
 		note.Key = EndedKey(a.Key)
-		note.Headline = a.Name + " " + howItEnded(o.Job) + "."
+		note.Headline = a.subject() + " " + howItEnded(o.Job) + "."
 	case isMovingAgain(a, o):
 		note.Key = movingKey(a.Key)
-		note.Headline = a.Name + " is moving again."
+		note.Headline = a.subject() + " is moving again."
 	default:
 		return d.blockerNote(note, a, o)
 	}

@@ -155,14 +155,14 @@ func wordAsReminder(c *Candidate) {
 		news = " keeps failing on and off"
 	}
 	if hasBaseline(c.job) && !c.Streak.Recovered {
-		c.Headline = c.Name + news + strings.TrimPrefix(c.Headline, c.Name+" failed")
+		c.Headline = c.subject() + news + strings.TrimPrefix(c.Headline, c.subject()+" failed")
 	}
 }
 
 // wordAsCount makes a note of a failure whose cause and fix are already in the thread.
 func wordAsCount(c *Candidate) {
 	s := c.Streak
-	c.Headline = fmt.Sprintf("%s failed again (%s).", c.Name, c.JobID)
+	c.Headline = fmt.Sprintf("%s failed again (%s).", c.subject(), c.JobID)
 	switch {
 	case s.Recovered:
 		c.Headline += " " + laterSuccess

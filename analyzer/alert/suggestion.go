@@ -8,7 +8,7 @@ func suggestionAlert(e *evidence, finding analyzer.Finding) Candidate {
 	c.Key = suggestionKey(e.Job, finding.Rule)
 	c.Rule = finding.Rule
 	// A finding's summary is a clause with a subject of its own.
-	c.Headline = e.Job.Series.Name + ": " + finding.Summary + "."
+	c.Headline = c.subject() + ": " + finding.Summary + "."
 	c.Details = []string{finding.Evidence}
 	c.Action = finding.Promise() + "."
 	c.Lines = finding.Lines

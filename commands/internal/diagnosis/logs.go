@@ -164,7 +164,7 @@ func (c *Case) logHeadline(data LogData) string {
 	case len(data.Logs) > 0:
 		return "The logs of " + name
 	case c.Job.State == analyzer.Waiting:
-		return name + " is waiting to start, so it has no log to show."
+		return analyzer.Subject(name) + " is waiting to start, so it has no log to show."
 	case len(data.Gaps) == 0 && c.readsLogs:
 		return "The logs of " + name + " are empty."
 	}

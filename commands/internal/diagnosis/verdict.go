@@ -49,7 +49,7 @@ func (v verdict) states(place int, finding analyzer.Finding) bool {
 // verdict names the worst that is known: a failure, what holds a live job up, a warning, a run that is unlike
 // its earlier ones, and then a minor finding.
 func (c *Case) verdict() verdict {
-	name := words.Title(c.Job) + " "
+	name := analyzer.Subject(words.Title(c.Job)) + " "
 	if said := c.ofSession(); said != "" {
 		return verdict{text: name + said + "."}
 	}
