@@ -16,7 +16,13 @@ func daily(n int, each func(i int) (minutes float64, input int64)) []analyzer.Ru
 	runs := make([]analyzer.Run, n)
 	for i := range runs {
 		minutes, input := each(i)
-		runs[n-1-i] = analyzer.Run{State: analyzer.Succeeded, Submit: monday.AddDate(0, 0, i), Duration: time.Duration(minutes * float64(time.Minute)), Maps: 10, Input: bytes(input)}
+		runs[n-1-i] = analyzer.Run{
+			State:    analyzer.Succeeded,
+			Submit:   monday.AddDate(0, 0, i),
+			Duration: time.Duration(minutes * float64(time.Minute)),
+			Maps:     10,
+			Input:    bytes(input),
+		}
 	}
 	return runs
 }

@@ -166,7 +166,11 @@ func TestSlowing(t *testing.T) {
 	for recent, want := range map[time.Duration]bool{24 * time.Minute: false, 26 * time.Minute: true} {
 		var history []analyzer.Run
 		for back := range 20 {
-			history = append(history, analyzer.Run{State: analyzer.Succeeded, Finish: monday.AddDate(0, 0, -back), Duration: map[bool]time.Duration{true: recent, false: 20 * time.Minute}[back < 7]})
+			history = append(history, analyzer.Run{
+				State:    analyzer.Succeeded,
+				Finish:   monday.AddDate(0, 0, -back),
+				Duration: map[bool]time.Duration{true: recent, false: 20 * time.Minute}[back < 7],
+			})
 		}
 		if _, _, slower := Slowing(history, monday.AddDate(0, 0, -6)); slower != want {
 			t.Errorf("from 20m to %v: %v", recent, slower)

@@ -24,7 +24,13 @@ func TestDrElephantsCases(t *testing.T) {
 		p := properties{"mapreduce.map.memory.mb": container, "mapreduce.reduce.memory.mb": container}
 		cases = append(cases,
 			elephantCase{name + ", maps", rules, spec{maps: groups, ofMaps: ofPhase, properties: p}, serious, differs},
-			elephantCase{name + ", reducers", rules, spec{maps: []group{{n: 1, time: time.Second}}, reduces: groups, ofReduces: ofPhase, properties: p}, serious, differs})
+			elephantCase{
+				name + ", reducers",
+				rules,
+				spec{maps: []group{{n: 1, time: time.Second}}, reduces: groups, ofReduces: ofPhase, properties: p},
+				serious,
+				differs,
+			})
 	}
 	// Its data skew cases have no times, so a task takes a second for each megabyte, after its start.
 	sized := func(n int, megabytes int64) group {
@@ -39,7 +45,10 @@ func TestDrElephantsCases(t *testing.T) {
 	}
 	both("data skew, tiny", false, "", []group{sized(200, 1), sized(200, 5)}, nil, "", "data-skew")
 	both("data skew, few tasks", false, "", []group{sized(5, 10), sized(5, 100)}, nil, "", "data-skew")
-	both("time skew, few tasks", false, "half of a 28-hour run is at stake, however few the tasks", []group{timed(5, 10_000), timed(5, 100_000)}, nil, "", "time-skew")
+	both("time skew, few tasks", false, "half of a 28-hour run is at stake, however few the tasks", []group{
+		timed(5, 10_000),
+		timed(5, 100_000),
+	}, nil, "", "time-skew")
 
 	collecting := func(millis int64) counters {
 		return counters{"GC_TIME_MILLIS": 100 * millis, "CPU_MILLISECONDS": 100 * 50_000}
@@ -55,7 +64,11 @@ func TestDrElephantsCases(t *testing.T) {
 		serious   bool
 	}{{2048, "8192", true}, {3072, "8192", true}, {6144, "8192", false}, {256, "2048", false}, {1024, "2048", false}} {
 		// No times are given; five minutes a task is ordinary.
-		both("memory", c.serious, "", []group{{n: 100, time: 5 * time.Minute, work: work{Bytes: 100 * mb, Memory: c.used << 20, CPU: 1000}}}, nil, c.container, "oversized-containers")
+		both("memory", c.serious, "", []group{{
+			n:    100,
+			time: 5 * time.Minute,
+			work: work{Bytes: 100 * mb, Memory: c.used << 20, CPU: 1000},
+		}}, nil, c.container, "oversized-containers")
 	}
 	for _, n := range []int{10, 1000} {
 		both("long, 120 minutes", true, "", []group{timed(n, 7200)}, nil, "", "large-maps", "too-few-reducers")
@@ -76,7 +89,10 @@ func TestDrElephantsCases(t *testing.T) {
 	one("speed 51", false, "", reading(51, 120), "slow-maps")
 	one("speed, short", false, "", reading(1, 2), "slow-maps")
 	spilling := func(maps int, spilled int64) spec {
-		return spec{maps: []group{timed(maps, 120)}, ofMaps: counters{"MAP_OUTPUT_RECORDS": int64(maps) * 1000, "SPILLED_RECORDS": int64(maps) * spilled, "MAP_OUTPUT_BYTES": int64(maps) * 100_000}}
+		return spec{
+			maps:   []group{timed(maps, 120)},
+			ofMaps: counters{"MAP_OUTPUT_RECORDS": int64(maps) * 1000, "SPILLED_RECORDS": int64(maps) * spilled, "MAP_OUTPUT_BYTES": int64(maps) * 100_000},
+		}
 	}
 	one("spill 3,000", true, "", spilling(1000, 3000), "map-spill")
 	one("spill 2,500", true, "", spilling(1000, 2500), "map-spill")

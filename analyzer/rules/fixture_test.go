@@ -67,7 +67,8 @@ func (s spec) job() *analyzer.Job {
 		}
 	}
 	maps.Copy(j.Counters, s.overall)
-	if j.Finish = clock.Time(); s.change != nil {
+	j.Finish = clock.Time()
+	if s.change != nil {
 		s.change(j)
 	}
 	j.Digest(s.properties)

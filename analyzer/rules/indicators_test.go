@@ -63,7 +63,11 @@ func TestBothSidesOfEachLimit(t *testing.T) {
 		ok, flagged *analyzer.Job
 	}{
 		{"too-many-reducers", totals(100, 1500, small), totals(100, 1501, small)},
-		{"too-many-reducers", totals(10_200, 4500, analyzer.Counters{"REDUCE_SHUFFLE_BYTES": 19 << 40}), totals(10_300, 4500, analyzer.Counters{"REDUCE_SHUFFLE_BYTES": 19 << 40})},
+		{
+			"too-many-reducers",
+			totals(10_200, 4500, analyzer.Counters{"REDUCE_SHUFFLE_BYTES": 19 << 40}),
+			totals(10_300, 4500, analyzer.Counters{"REDUCE_SHUFFLE_BYTES": 19 << 40}),
+		},
 		{"bytes-per-cpu-second", totals(1, 1, moved(204_800*10, 10)), totals(1, 1, moved(204_800*10-1, 10))},
 		{"long-running", lasting(12*time.Hour, analyzer.Succeeded), lasting(12*time.Hour+time.Millisecond, analyzer.Failed)},
 		{"long-running", lasting(12*time.Hour, analyzer.Running), lasting(12*time.Hour+time.Millisecond, analyzer.Running)},
@@ -139,7 +143,13 @@ func TestSlowerThanHistory(t *testing.T) {
 		runs int
 		took time.Duration
 		want analyzer.Status
-	}{{0, time.Hour, analyzer.Skipped}, {99, 9 * time.Hour, analyzer.Skipped}, {100, 95 * time.Minute, analyzer.OK}, {100, 95*time.Minute + time.Second, analyzer.Flagged}, {100, time.Second, analyzer.OK}} {
+	}{
+		{0, time.Hour, analyzer.Skipped},
+		{99, 9 * time.Hour, analyzer.Skipped},
+		{100, 95 * time.Minute, analyzer.OK},
+		{100, 95*time.Minute + time.Second, analyzer.Flagged},
+		{100, time.Second, analyzer.OK},
+	} {
 		job := totals(1, 1, nil)
 		job.Finish = start.Add(c.took)
 		if got := indicator(engine(t).Diagnose(Facts{Job: job, History: history[:c.runs]}), "slower-than-history"); got.Status != c.want {

@@ -42,12 +42,31 @@ func TestExitStatuses(t *testing.T) {
 	s.Write("paper.pdf", "%PDF-1.7\n\x00\x01")
 	t.Chdir(s.Dir)
 	for line, want := range map[string]string{
-		"": "0 Start with hjob diagnose", "--help": "0 backtest", "import --help": "0 --dates", "version": "0 commit", "completion zsh": "0 compdef", "rules --json": `0 "map-spill"`,
-		"diagnos job_1_1 --details": "2 Did you mean diagnose?", "diagnose": "2 say which job", "history a --limt 3": "2 Did you mean --limit?", "top extra": "2 takes no argument",
-		"usage --by colour": "2 must be one of", "usage --since yesterday": "2 --since", "import": "2 say what to import",
-		"diagnose job_1_1 job_1_2": "2 one job at a time", "jobs --json --csv": "2 not both", "completion": "2 which shell",
-		"diagnose job_1_1": "1 not on prod", "diagnose job_1": "1 no whole job id", "diagnose gone.jhist": "1 no file gone.jhist", "diagnose empty.txt": "1 empty", "diagnose paper.pdf": "1 PDF",
-		"jobs --config missing.toml": "1 does not exist", "import nowhere": "1 nowhere", "import --cluster test": "1 no [[cluster]] named", "backup copy.db": "1 no store",
+		"":                           "0 Start with hjob diagnose",
+		"--help":                     "0 backtest",
+		"import --help":              "0 --dates",
+		"version":                    "0 commit",
+		"completion zsh":             "0 compdef",
+		"rules --json":               `0 "map-spill"`,
+		"diagnos job_1_1 --details":  "2 Did you mean diagnose?",
+		"diagnose":                   "2 say which job",
+		"history a --limt 3":         "2 Did you mean --limit?",
+		"top extra":                  "2 takes no argument",
+		"usage --by colour":          "2 must be one of",
+		"usage --since yesterday":    "2 --since",
+		"import":                     "2 say what to import",
+		"diagnose job_1_1 job_1_2":   "2 one job at a time",
+		"jobs --json --csv":          "2 not both",
+		"completion":                 "2 which shell",
+		"diagnose job_1_1":           "1 not on prod",
+		"diagnose job_1":             "1 no whole job id",
+		"diagnose gone.jhist":        "1 no file gone.jhist",
+		"diagnose empty.txt":         "1 empty",
+		"diagnose paper.pdf":         "1 PDF",
+		"jobs --config missing.toml": "1 does not exist",
+		"import nowhere":             "1 nowhere",
+		"import --cluster test":      "1 no [[cluster]] named",
+		"backup copy.db":             "1 no store",
 	} {
 		output := s.Pipe("", strings.Fields(line)...)
 		said, quiet := output.Err, output.Out
@@ -76,9 +95,26 @@ func TestTheJSONOfADiagnosis(t *testing.T) {
 		Failure    any
 	}
 	s.JSON(&d, "diagnose", id.String())
-	rig.Want(t, fmt.Sprint(d.Job), "id:"+id.String(), "normalized_name:[2J orders ", "user:etl", "queue:root.default", "state:SUCCEEDED", "duration_ms:600000", "maps:200", "reduces:1")
+	rig.Want(t, fmt.Sprint(d.Job),
+		"id:"+id.String(),
+		"normalized_name:[2J orders ",
+		"user:etl",
+		"queue:root.default",
+		"state:SUCCEEDED",
+		"duration_ms:600000",
+		"maps:200",
+		"reduces:1",
+	)
 	rig.Want(t, fmt.Sprint(d.Indicators[5]), "id:shuffle-per-reducer", "status:flagged", "value:1.2e+10", "limit:1e+10", "detail:12 GB")
-	rig.Want(t, fmt.Sprint(d.Findings[0]), "rule:too-few-reducers", "severity:warning", "summary:one", "evidence:1 reducer", "gain_ms:225", "gain_container_ms:0", "settings:map[mapreduce.job.reduces:20]")
+	rig.Want(t, fmt.Sprint(d.Findings[0]),
+		"rule:too-few-reducers",
+		"severity:warning",
+		"summary:one",
+		"evidence:1 reducer",
+		"gain_ms:225",
+		"gain_container_ms:0",
+		"settings:map[mapreduce.job.reduces:20]",
+	)
 	if d.Counters["HDFS_BYTES_READ"] != 48e9 || len(d.Indicators) != 7 || d.Indicators[0]["value"] != nil || d.Failure != nil {
 		t.Errorf("%+v", d)
 	}
@@ -120,7 +156,8 @@ func TestImportHistoryAndBacktestWithAndWithoutServe(t *testing.T) {
 				Duration int64  `json:"duration_ms"`
 			}
 		}
-		if s.JSON(&history, "history", "=orders", "--limit", "2"); fmt.Sprint(history) != "{=orders [{job_5_0030 600000} {job_5_0029 600000}]}" {
+		s.JSON(&history, "history", "=orders", "--limit", "2")
+		if fmt.Sprint(history) != "{=orders [{job_5_0030 600000} {job_5_0029 600000}]}" {
 			t.Errorf("history: %v", history)
 		}
 		chart := filepath.Join(s.Dir, "runs.png")
@@ -133,7 +170,8 @@ func TestImportHistoryAndBacktestWithAndWithoutServe(t *testing.T) {
 		exported := s.Run("history", "=orders", "--csv")
 		elsewhere := rig.NewSite(t, "", "")
 		elsewhere.Run("import", elsewhere.Write("runs.csv", exported))
-		if rig.Want(t, exported, "!,=orders"); elsewhere.Run("jobs", "--csv") != exported {
+		rig.Want(t, exported, "!,=orders")
+		if elsewhere.Run("jobs", "--csv") != exported {
 			t.Errorf("the CSV did not come back the same:\n%s", exported)
 		}
 
@@ -146,12 +184,14 @@ func TestImportHistoryAndBacktestWithAndWithoutServe(t *testing.T) {
 				To    []string
 			}
 		}
-		if s.JSON(&backtest, "backtest"); fmt.Sprint(backtest) != "{31 [{job_5_0021 slow [ana@example.com]}]}" {
+		s.JSON(&backtest, "backtest")
+		if fmt.Sprint(backtest) != "{31 [{job_5_0021 slow [ana@example.com]}]}" {
 			t.Errorf("backtest: %v", backtest)
 		}
 		rig.Want(t, s.Run("backtest", "--since", "15d"), "would have brought 1 alert", "By day", "=orders", "ana@example.com", "Stalls cannot be replayed")
 		rig.Want(t, s.Run("backtest", "--config", s.Write("trial.toml", "[rules.slow-run]\nenabled = false\n[rules.small-maps]\nbytes = 50_000_000")), "brought 0 alerts")
-		if rig.Want(t, s.Run("alerts"), "no alerts"); len(s.Slack.Messages()) > 0 {
+		rig.Want(t, s.Run("alerts"), "no alerts")
+		if len(s.Slack.Messages()) > 0 {
 			t.Error("something was sent")
 		}
 
@@ -242,7 +282,11 @@ func TestDoctor(t *testing.T) {
 	hadoop.Add(replay.Job{Name: "done", Submit: time.Now().Add(-time.Hour)})
 	hadoop.Add(replay.Job{Submit: time.Now().Add(-time.Minute), Runs: time.Hour})
 	cluster := serveHadoop(t, hadoop)
-	rig.Want(t, rig.NewSite(t, rig.SocketMode, cluster+"[alerts]\nadmin_channel = \"CADMINS\"").Run("doctor"), "0 failed, 0 warnings", "counters can be read", "does not exist yet")
+	rig.Want(t, rig.NewSite(t, rig.SocketMode, cluster+"[alerts]\nadmin_channel = \"CADMINS\"").Run("doctor"),
+		"0 failed, 0 warnings",
+		"counters can be read",
+		"does not exist yet",
+	)
 
 	deny := func(req *http.Request) (*http.Response, error) {
 		if strings.HasSuffix(req.URL.Path, "/counters") {
@@ -258,7 +302,17 @@ func TestDoctor(t *testing.T) {
 	s.Env["SLACK_APP_TOKEN"] = fakeslack.AppToken + "x"
 	s.Write("hjob.db", "not a store")
 	output := s.Pipe("", "doctor")
-	rig.Want(t, fmt.Sprint("status ", output.Status, output.Out), "status 1", "8 failed", "Run NTP", "acl-view-job", "lacks commands", "connections:write", "/invite @hjob", "no such channel", "damaged")
+	rig.Want(t, fmt.Sprint("status ", output.Status, output.Out),
+		"status 1",
+		"8 failed",
+		"Run NTP",
+		"acl-view-job",
+		"lacks commands",
+		"connections:write",
+		"/invite @hjob",
+		"no such channel",
+		"damaged",
+	)
 
 	s = rig.NewSite(t, "", cluster)
 	s.Run("import", s.Write("runs.csv", "job_id,name,start,duration_seconds\njob_1_1,orphan,2026-01-01,60\n"))
@@ -289,7 +343,11 @@ func TestInit(t *testing.T) {
 
 	server := httptest.NewServer(&replay.Cluster{})
 	defer server.Close()
-	rig.Want(t, s.Run("init", server.URL+"/cluster/apps/RUNNING", "--config", filepath.Join(s.Dir, "third.toml")), server.URL+"\n", "http://127.0.0.1:19888", "a guess")
+	rig.Want(t, s.Run("init", server.URL+"/cluster/apps/RUNNING", "--config", filepath.Join(s.Dir, "third.toml")),
+		server.URL+"\n",
+		"http://127.0.0.1:19888",
+		"a guess",
+	)
 }
 
 func TestDemo(t *testing.T) {

@@ -56,12 +56,14 @@ func TestVerdictsOnRealPublicJobs(t *testing.T) {
 		case warns && (strings.HasPrefix(name, "hive-q50") || d.Job.Duration > 0 && d.Job.Duration < 60_000):
 			t.Errorf("%s: %+v", name, d.Findings)
 		case d.Job.Duration >= 60_000:
-			if healthy = append(healthy, name); warns {
+			healthy = append(healthy, name)
+			if warns {
 				warned = append(warned, name)
 			}
 		}
 	}
-	if t.Logf("%d of %d healthy jobs over a minute are warned", len(warned), len(healthy)); len(healthy) == 0 || 10*len(warned) > len(healthy) {
+	t.Logf("%d of %d healthy jobs over a minute are warned", len(warned), len(healthy))
+	if len(healthy) == 0 || 10*len(warned) > len(healthy) {
 		t.Errorf("warned: %v", warned)
 	}
 }

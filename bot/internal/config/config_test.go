@@ -57,7 +57,8 @@ func TestTheExampleShowsTheDefaults(t *testing.T) {
 		t.Errorf("time_zone is %v", zone)
 	}
 	// Printed, an empty list and none are alike.
-	if got.TimeZone = want.TimeZone; fmt.Sprintf("%+v", got) != fmt.Sprintf("%+v", want) {
+	got.TimeZone = want.TimeZone
+	if fmt.Sprintf("%+v", got) != fmt.Sprintf("%+v", want) {
 		t.Errorf("the example has\n%+v\nand the defaults are\n%+v", got, want)
 	}
 }

@@ -207,11 +207,13 @@ func TestWhatBecomesOfAMessageThatWasAlreadyWaiting(t *testing.T) {
 
 func TestAStoreThatCannotBeReadIsAFault(t *testing.T) {
 	d := newDeliverer(t, &poster{}, nil)
-	if d.Drain(t.Context()); d.Fault() != nil {
+	d.Drain(t.Context())
+	if d.Fault() != nil {
 		t.Fatal(d.Fault())
 	}
 	_ = d.site.Store.Close()
-	if d.Drain(t.Context()); d.Fault() == nil {
+	d.Drain(t.Context())
+	if d.Fault() == nil {
 		t.Error("it says that all is well")
 	}
 }

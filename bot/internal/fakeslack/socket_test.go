@@ -70,7 +70,8 @@ func TestPingsKeepComing(t *testing.T) {
 	conn := onLoopback(t, fakeslack.WithPingInterval(time.Millisecond)).dial()
 	enough, pings := errors.New("enough"), 0
 	conn.SetPingHandler(func(string) error {
-		if pings++; pings == 3 {
+		pings++
+		if pings == 3 {
 			return enough
 		}
 		return nil

@@ -65,8 +65,13 @@ func TestDiagnose(t *testing.T) {
 	inBothModes(t, "", func(t *testing.T, w world) {
 		numbers := strings.TrimPrefix(w.slow, "job")
 		for _, typed := range []string{
-			"diagnose " + w.slow, "Diagnose `" + strings.ToUpper(w.slow) + "`,", "diagnose “application" + numbers + "”", "diagnose\u00a0attempt" + numbers + "_r_000000_0",
-			"diagnose <http://elsewhere.invalid:8088/proxy/application" + numbers + "/?a=1&amp;b=2|this one>", "container_e11" + numbers + "_01_000005", "diagnose orders_2026-01-01",
+			"diagnose " + w.slow,
+			"Diagnose `" + strings.ToUpper(w.slow) + "`,",
+			"diagnose “application" + numbers + "”",
+			"diagnose\u00a0attempt" + numbers + "_r_000000_0",
+			"diagnose <http://elsewhere.invalid:8088/proxy/application" + numbers + "/?a=1&amp;b=2|this one>",
+			"container_e11" + numbers + "_01_000005",
+			"diagnose orders_2026-01-01",
 		} {
 			reply := w.Say(rig.Bo, rig.General, typed)
 			if lines := strings.Split(reply.Visible(), "\n"); !reply.Ephemeral || lines[0] != "orders is slow because one reducer does all the work." || !strings.HasPrefix(lines[1], w.slow) {
@@ -77,9 +82,19 @@ func TestDiagnose(t *testing.T) {
 			t.Error("--share, as a phone writes it, was not shared")
 		}
 		for typed, want := range map[string]string{
-			"": "/hjob help VERB", "help mute": "--everyone", "rules": "hdfs-ops", "rules map-spill": "rules.map-spill.ratio", "diagnos x": "Did you mean diagnose?",
-			"diagnose": "Say which job: /hjob diagnose", "diagnose job_12": "no whole job id", "diagnose job_5_5 --share": "not on prod", "diagnose x --shar": "Did you mean --share?",
-			"serve": "only in a terminal", "diagnose /etc/passwd": "No run is named", "history orders --png x": "no --png", "jobs --limit 0": "--limit",
+			"":                         "/hjob help VERB",
+			"help mute":                "--everyone",
+			"rules":                    "hdfs-ops",
+			"rules map-spill":          "rules.map-spill.ratio",
+			"diagnos x":                "Did you mean diagnose?",
+			"diagnose":                 "Say which job: /hjob diagnose",
+			"diagnose job_12":          "no whole job id",
+			"diagnose job_5_5 --share": "not on prod",
+			"diagnose x --shar":        "Did you mean --share?",
+			"serve":                    "only in a terminal",
+			"diagnose /etc/passwd":     "No run is named",
+			"history orders --png x":   "no --png",
+			"jobs --limit 0":           "--limit",
 		} {
 			if reply := w.Say(rig.Bo, rig.General, typed); !reply.Ephemeral || !strings.Contains(reply.Visible(), want) {
 				t.Errorf("%q: want %q in:\n%s", typed, want, reply.Visible())
@@ -90,7 +105,14 @@ func TestDiagnose(t *testing.T) {
 
 func TestOtherPeoplesTextStaysText(t *testing.T) {
 	inBothModes(t, "", func(t *testing.T, w world) {
-		for _, typed := range []string{"diagnose " + w.failed + " --details", "history " + w.failed, "jobs --all", "usage --by name", "compare " + w.failed + " " + w.slow, "subscribe " + w.failed} {
+		for _, typed := range []string{
+			"diagnose " + w.failed + " --details",
+			"history " + w.failed,
+			"jobs --all",
+			"usage --by name",
+			"compare " + w.failed + " " + w.slow,
+			"subscribe " + w.failed,
+		} {
 			w.Say(rig.Bo, rig.General, typed+" --share")
 		}
 		rig.Want(t, w.Slack.Messages()[0].Visible(), hostile+" failed, and hjob does not know this error", "row 4111 "+hostile)
@@ -111,8 +133,12 @@ func TestPastedOutputAndTheShortcut(t *testing.T) {
 		rig.Want(t, w.Say(rig.Bo, rig.General, "diagnose "+log).Visible(), "one reducer does all the work")
 
 		for want, notice := range map[string]fakeslack.Message{
-			"one reducer does all the work": {TS: "1.1", Text: "Task failed", Attachments: json.RawMessage(`[{"fields":[{"title":"Log","value":"<http://rm/cluster/app/application` + w.slow[3:] + `|open>"}]}]`)},
-			"no job id":                     {TS: "1.2", Text: "Lunch is ready"},
+			"one reducer does all the work": {
+				TS:          "1.1",
+				Text:        "Task failed",
+				Attachments: json.RawMessage(`[{"fields":[{"title":"Log","value":"<http://rm/cluster/app/application` + w.slow[3:] + `|open>"}]}]`),
+			},
+			"no job id": {TS: "1.2", Text: "Lunch is ready"},
 		} {
 			exchange, err := w.Slack.Shortcut(t.Context(), rig.Bo, rig.General, "diagnose", notice)
 			rig.Want(t, rig.Answer(t, exchange, err).Visible(), want)
@@ -141,7 +167,8 @@ func TestButtonsAlsoTwiceAndAfterARestart(t *testing.T) {
 			}
 			first, second := w.Click(rig.Bo, diagnosis, c.label), w.Click(rig.Bo, diagnosis, c.label)
 			rig.Want(t, first.Visible(), c.first)
-			if rig.Want(t, second.Visible(), c.second); first.Ephemeral == (c.label == "Share") || !second.Ephemeral || first.TS == diagnosis.TS {
+			rig.Want(t, second.Visible(), c.second)
+			if first.Ephemeral == (c.label == "Share") || !second.Ephemeral || first.TS == diagnosis.TS {
 				t.Errorf("%s was shown to the wrong people, or replaced its message", c.label)
 			}
 		}
@@ -224,7 +251,8 @@ func TestWhoMayDoWhat(t *testing.T) {
 		if _, err := w.Slack.DirectMessage(t.Context(), rig.Ana, "jobs", fakeslack.FromTeam("TOTHER")); err != nil {
 			t.Fatal(err)
 		}
-		if w.Stop(); len(w.Slack.Messages()) != before {
+		w.Stop()
+		if len(w.Slack.Messages()) != before {
 			t.Error("another workspace's event was answered")
 		}
 	})
@@ -232,7 +260,13 @@ func TestWhoMayDoWhat(t *testing.T) {
 
 func TestHugeRepliesStayInsideSlacksLimits(t *testing.T) {
 	inBothModes(t, "", func(t *testing.T, w world) {
-		long := w.hadoop.Add(replay.Job{Name: strings.Repeat("<&é", 1700), Queue: strings.Repeat("q", 5000), User: strings.Repeat("u", 5000), Reduces: 1, Submit: time.Now().Add(-time.Hour)})
+		long := w.hadoop.Add(replay.Job{
+			Name:    strings.Repeat("<&é", 1700),
+			Queue:   strings.Repeat("q", 5000),
+			User:    strings.Repeat("u", 5000),
+			Reduces: 1,
+			Submit:  time.Now().Add(-time.Hour),
+		})
 		w.hadoop.Add(replay.Job{Name: strings.Repeat("<&é", 1700), User: "bo"})
 		w.Run("import", "--cluster", "prod")
 		for typed, want := range map[string]string{

@@ -36,7 +36,11 @@ func signed(path, body, secret string, age time.Duration) *http.Request {
 	stamp := fmt.Sprint(time.Now().Add(-age).Unix())
 	mac := hmac.New(sha256.New, []byte(secret))
 	mac.Write([]byte("v0:" + stamp + ":" + body))
-	req.Header = http.Header{"Content-Type": {"application/x-www-form-urlencoded"}, "X-Slack-Request-Timestamp": {stamp}, "X-Slack-Signature": {fmt.Sprintf("v0=%x", mac.Sum(nil))}}
+	req.Header = http.Header{
+		"Content-Type":              {"application/x-www-form-urlencoded"},
+		"X-Slack-Request-Timestamp": {stamp},
+		"X-Slack-Signature":         {fmt.Sprintf("v0=%x", mac.Sum(nil))},
+	}
 	return req
 }
 
@@ -64,7 +68,8 @@ func TestOnlyWhatSlackSignedIsTakenAndOnlyOnce(t *testing.T) {
 		challenge := r.Web(signed("/slack/events", `{"type":"url_verification","challenge":"abc"}`, fakeslack.SigningSecret, 0))
 		rig.Want(t, challenge.Body.String(), `"challenge":"abc"`)
 		r.Pass(time.Minute)
-		if rig.Want(t, r.Log.String(), "the response URL is not Slack's", "!/secret"); strings.Count(r.Log.String(), "msg=command") != 1 {
+		rig.Want(t, r.Log.String(), "the response URL is not Slack's", "!/secret")
+		if strings.Count(r.Log.String(), "msg=command") != 1 {
 			t.Errorf("the command did not run exactly once:\n%s", r.Log.String())
 		}
 	})
@@ -107,7 +112,8 @@ func TestAReplyArrivesWhateverBefallsItsChart(t *testing.T) {
 			id := r.Hadoop.Add(replay.Job{Submit: time.Now().Add(-time.Hour)})
 			c.befall(r.Slack)
 			reply := r.Say(rig.Ana, rig.General, "diagnose --details "+id.String())
-			if rig.Want(t, reply.Visible(), "A timeline of the job's tasks"); len(reply.Images()) != c.images {
+			rig.Want(t, reply.Visible(), "A timeline of the job's tasks")
+			if len(reply.Images()) != c.images {
 				t.Errorf("%s: %d images", name, len(reply.Images()))
 			}
 		})
@@ -175,7 +181,18 @@ func TestAHiddenClusterStaysHidden(t *testing.T) {
 		id := r.Hadoop.Add(replay.Job{Name: "payroll", User: "ana", Runs: 30 * time.Minute, Done: func(time.Duration) float64 { return 0.1 }}).String()
 		for range 2 {
 			r.Pass(20 * time.Minute)
-			for _, typed := range []string{"diagnose " + id, "diagnose payrol", "history payrol", "jobs --all", "top", "usage --by name", "alerts", "report", "mute pay*", "jobs --cluster prod"} {
+			for _, typed := range []string{
+				"diagnose " + id,
+				"diagnose payrol",
+				"history payrol",
+				"jobs --all",
+				"top",
+				"usage --by name",
+				"alerts",
+				"report",
+				"mute pay*",
+				"jobs --cluster prod",
+			} {
 				rig.Want(t, r.Say(rig.Bo, rig.General, typed).Visible(), "!payroll")
 			}
 		}
@@ -207,5 +224,9 @@ func TestTheManifestAsksForJustTheScopesUsed(t *testing.T) {
 	if used, asked := slices.Sorted(slices.Values(s.Slack.ScopesUsed())), slices.Sorted(slices.Values(manifest.OAuth.Scopes.Bot)); !slices.Equal(used, asked) || len(s.Slack.Refusals()) > 0 {
 		t.Errorf("used %v, asked for %v, refused %v", used, asked, s.Slack.Refusals())
 	}
-	rig.Want(t, s.Run("manifest", "--url", "https://h.example/"), `"https://h.example/slack/events"`, `"socket_mode_enabled": false`, `"messages_tab_read_only_enabled": false`)
+	rig.Want(t, s.Run("manifest", "--url", "https://h.example/"),
+		`"https://h.example/slack/events"`,
+		`"socket_mode_enabled": false`,
+		`"messages_tab_read_only_enabled": false`,
+	)
 }

@@ -63,7 +63,8 @@ func TestRefusedBlocksArriveAsText(t *testing.T) {
 		}
 		r.Pass(20 * time.Minute)
 		for _, message := range append(r.Heard(rig.Ana), r.Say(rig.Ana, rig.General, "diagnose "+id.String())) {
-			if rig.Want(t, message.Visible(), "is stalled", id.String()); len(message.Notifies()) > 0 || len(message.Buttons()) > 0 {
+			rig.Want(t, message.Visible(), "is stalled", id.String())
+			if len(message.Notifies()) > 0 || len(message.Buttons()) > 0 {
 				t.Errorf("not plain text: %+v", message)
 			}
 		}
@@ -76,7 +77,10 @@ func TestSubscribingAgainKeepsWhatWasAskedFor(t *testing.T) {
 		id := r.Hadoop.Add(replay.Job{Name: "orders"})
 		r.Pass(15 * time.Minute)
 		for _, step := range [][]string{
-			{id.String(), "now gets alerts about orders"}, {"orders --kinds missing", "missing", "stalled"}, {"orders", "already", "missing"}, {"orders slow", "now gets slow alerts"},
+			{id.String(), "now gets alerts about orders"},
+			{"orders --kinds missing", "missing", "stalled"},
+			{"orders", "already", "missing"},
+			{"orders slow", "now gets slow alerts"},
 		} {
 			rig.Want(t, r.Say(rig.Bo, rig.General, "subscribe "+step[0]).Visible(), step[1:]...)
 		}
