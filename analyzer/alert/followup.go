@@ -60,11 +60,19 @@ func (d *Decider) noteOn(a Alert, o Observation, now time.Time) (Alert, bool) {
 		note.Headline = a.subject() + " " + howItEnded(o.Job) + "."
 	case isMovingAgain(a, o):
 		note.Key = movingKey(a.Key)
-		note.Headline = a.subject() + " is moving again."
+		note.Headline = a.subject() + " " + howItMoved(a, o.Job) + "."
 	default:
 		return d.blockerNote(note, a, o)
 	}
 	return note, true
+}
+
+func howItMoved(stall Alert, job *analyzer.Job) string {
+	point, _ := parseStallKey(job, stall.Key)
+	if point.isWaitToStart() {
+		return "has started"
+	}
+	return "is moving again"
 }
 
 func howItEnded(job *analyzer.Job) string {

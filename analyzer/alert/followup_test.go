@@ -84,25 +84,26 @@ func TestWhenAStalledJobIsMovingAgain(t *testing.T) {
 	at := func(master int, high int64) Observation {
 		return Observation{Job: stalled.Job, Progress: analyzer.Progress{AMAttempt: master, High: high}}
 	}
+	const moving = "orders is moving again."
 	cases := []struct {
 		name        string
 		before, now Observation
-		want        bool
+		want        string
 	}{
 		{name: "no change", before: stalled, now: at(1, 100)},
-		{name: "a new high", before: stalled, now: at(1, 1000), want: true},
-		{name: "a high that its key starts with", before: stalled, now: at(1, 10), want: true},
-		{name: "a new master", before: stalled, now: at(2, 100), want: true},
+		{name: "a new high", before: stalled, now: at(1, 1000), want: moving},
+		{name: "a high that its key starts with", before: stalled, now: at(1, 10), want: moving},
+		{name: "a new master", before: stalled, now: at(2, 100), want: moving},
 		{name: "waiting for a new master", before: stalled, now: waiting},
 		{name: "still waiting", before: waiting, now: waiting},
-		{name: "started, and not sampled yet", before: waiting, now: at(0, 0), want: true},
+		{name: "started, and not sampled yet", before: waiting, now: at(0, 0), want: "orders has started."},
 	}
 	for _, c := range cases {
 		d := newDesk(t)
 		stall := theOne(t, Stalled, d.see(c.before))
 		want := map[string]string{}
-		if c.want {
-			want[stall.Key+"/moving"] = "orders is moving again."
+		if c.want != "" {
+			want[stall.Key+"/moving"] = c.want
 		}
 		wantEqual(t, c.name, d.followUp(c.now), want)
 		wantEqual(t, c.name+", a second time", d.followUp(c.now), nil)
