@@ -105,7 +105,7 @@ func readTerms(c *call) (name []string, t terms, err error) {
 	return name, t, nil
 }
 
-var strayUnit = regexp.MustCompile(`(?i)^([ap]\.?m\.?|hours?|hrs?|minutes?|mins?|days?)$`)
+var strayUnit = regexp.MustCompile(`(?i)^([ap]\.?m\.?|hours?|hrs?|minutes?|mins?|days?|weeks?)$`)
 
 // withStrayUnit mends "--by 7 pm" and "--slower-than 2 hours", whose last word arrives as an argument.
 func withStrayUnit(args []string, value string) (rest []string, whole string) {
@@ -166,21 +166,12 @@ func parseDeadline(value string, now time.Time) (string, error) {
 	return by.String(), nil
 }
 
-// spelledUnits turns units as people say them into those of units.ParseSpan. Longer spellings come first.
-var spelledUnits = strings.NewReplacer(
-	"an hour", "1h", "a day", "1d",
-	"days", "d", "day", "d",
-	"hours", "h", "hour", "h", "hrs", "h", "hr", "h",
-	"minutes", "m", "minute", "m", "mins", "m", "min", "m",
-	"seconds", "s", "second", "s", "secs", "s", "sec", "s",
-)
-
 // parseLimit returns 0 for "off".
 func parseLimit(value string) (time.Duration, error) {
 	if meansOff(value) {
 		return 0, nil
 	}
-	limit, err := units.ParseSpan(spelledUnits.Replace(strings.ToLower(value)))
+	limit, err := units.ParseSpan(value)
 	if err != nil || limit < time.Second {
 		return 0, usagef("slower than what? %q is not a limit: write a duration with its unit, such as 90m or 2h",
 			words.ShortName(value))

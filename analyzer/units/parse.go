@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -12,20 +13,47 @@ import (
 // Day is 24 hours.
 const Day = 24 * time.Hour
 
-// Span is a positive duration in a setting or a command: a Go duration, or days ("2d").
+// Span is a positive duration in a setting or a command, in a form that ParseSpan reads.
 type Span time.Duration
 
-var leadingDays = regexp.MustCompile(`^(\d+(?:\.\d+)?)d(\d.*)?$`)
+// spanUnits are the units that Go lacks, or spells in one way only. Each is so many of one of Go's.
+var spanUnits = []struct {
+	spellings []string
+	times     float64
+	goUnit    string
+}{
+	{spellings: []string{"sec", "secs", "second", "seconds"}, times: 1, goUnit: "s"},
+	{spellings: []string{"min", "mins", "minute", "minutes"}, times: 1, goUnit: "m"},
+	{spellings: []string{"hr", "hrs", "hour", "hours"}, times: 1, goUnit: "h"},
+	{spellings: []string{"d", "day", "days"}, times: 24, goUnit: "h"},
+	{spellings: []string{"w", "wk", "wks", "week", "weeks"}, times: 7 * 24, goUnit: "h"},
+}
 
-// ParseSpan reads text such as "15m", "1h30m" or "2d".
-func ParseSpan(text string) (time.Duration, error) {
-	plain := strings.ToLower(strings.Join(strings.Fields(text), ""))
-	if match := leadingDays.FindStringSubmatch(plain); match != nil {
-		// Go has no unit for days, so they are rewritten as hours.
-		dayCount, _ := strconv.ParseFloat(match[1], 64)
-		plain = strconv.FormatFloat(dayCount*24, 'f', -1, 64) + "h" + match[2]
+var (
+	countAndUnit = regexp.MustCompile(`([\d.]+)([a-z]+)`)
+	spokenOne    = regexp.MustCompile(`^\s*(?:an?|one)\s`)
+)
+
+// inGoUnits rewrites one count and its unit, such as "2days", for time.ParseDuration.
+func inGoUnits(part string) string {
+	match := countAndUnit.FindStringSubmatch(part)
+	count, err := strconv.ParseFloat(match[1], 64)
+	if err != nil {
+		return part
 	}
-	d, err := time.ParseDuration(plain)
+	for _, unit := range spanUnits {
+		if slices.Contains(unit.spellings, match[2]) {
+			return strconv.FormatFloat(count*unit.times, 'f', -1, 64) + unit.goUnit
+		}
+	}
+	return part
+}
+
+// ParseSpan reads text such as "15m", "1h30m", "2d", "4w", "2 weeks" or "an hour".
+func ParseSpan(text string) (time.Duration, error) {
+	plain := spokenOne.ReplaceAllString(strings.ToLower(text), "1")
+	plain = strings.Join(strings.Fields(plain), "")
+	d, err := time.ParseDuration(countAndUnit.ReplaceAllStringFunc(plain, inGoUnits))
 	if err != nil {
 		return 0, fmt.Errorf("%q is not a duration: write it like \"90s\", \"15m\", \"12h\" or \"2d\"", text)
 	}

@@ -40,13 +40,18 @@ func TestSpans(t *testing.T) {
 	for text, want := range map[string]time.Duration{
 		"15m": 15 * time.Minute, "2d": 48 * time.Hour, "1.5d": 36 * time.Hour, "1d12h": 36 * time.Hour,
 		"1H 30M": 90 * time.Minute, "250ms": 250 * time.Millisecond,
+		"4w": 28 * Day, "2 Weeks": 14 * Day, "1w2d": 9 * Day, "2min": 2 * time.Minute, "45 secs": 45 * time.Second,
+		"1 hour 30 minutes": 90 * time.Minute, "1.5 hrs": 90 * time.Minute, "an hour": time.Hour, "a week": 7 * Day,
 	} {
 		got, err := ParseSpan(text)
 		if again, _ := ParseSpan(Span(got).String()); err != nil || got != want || again != want {
 			t.Errorf("%q: got %v then %v, %v", text, got, again, err)
 		}
 	}
-	for _, text := range []string{"", "15", "0s", "-5m", "soon", "1d-30h", "999999999d"} {
+	refused := []string{
+		"", "15", "0s", "-5m", "soon", "1d-30h", "999999999d", "weeks", "-2w", "0 days", "2 months", "1.2.3d", "a while",
+	}
+	for _, text := range refused {
 		if got, err := ParseSpan(text); err == nil {
 			t.Errorf("%q was read as %v", text, got)
 		}

@@ -108,6 +108,8 @@ func TestTolerance(t *testing.T) {
 		{typed: "30s, 50 %", baseline: 10 * time.Second, took: 41 * time.Second, want: true},
 		{typed: "10%", baseline: 10 * time.Second, took: 12 * time.Second, want: true},
 		{typed: "2m", baseline: time.Hour, took: 63 * time.Minute, want: true},
+		{typed: "2min", baseline: time.Hour, took: 63 * time.Minute, want: true},
+		{typed: "1%, 5 minutes", baseline: time.Hour, took: 63 * time.Minute},
 		{typed: "0%", baseline: time.Hour, took: time.Hour},
 		{typed: "0%", baseline: time.Hour, took: time.Minute},
 		{typed: "1e300%", baseline: time.Hour, took: 99 * time.Hour},
