@@ -2,7 +2,6 @@ package commands
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -81,17 +80,26 @@ func ParseSince(typed string, now time.Time) (time.Time, error) {
 	return now.Add(-span), nil
 }
 
-// choice returns a flag that must be one of some words. The first is its default.
+// choice returns a flag that must be one of some words, in the singular or the plural. The first is its default.
 func (c *call) choice(flag string, choices ...string) (string, error) {
 	typed, isGiven := c.Flags[flag]
 	if !isGiven {
 		return choices[0], nil
 	}
-	chosen := strings.ToLower(typed)
-	if !slices.Contains(choices, chosen) {
-		return "", usagef("--%s is %q; it must be one of %s", flag, typed, strings.Join(choices, ", "))
+	word := strings.ToLower(typed)
+	for _, choice := range choices {
+		if word == choice || word == plural(choice) || plural(word) == choice {
+			return choice, nil
+		}
 	}
-	return chosen, nil
+	return "", usagef("--%s is %q; it must be one of %s", flag, typed, strings.Join(choices, ", "))
+}
+
+func plural(noun string) string {
+	if stem, endsInY := strings.CutSuffix(noun, "y"); endsInY {
+		return stem + "ies"
+	}
+	return noun + "s"
 }
 
 // asksAbout reports whether a job is one that the caller may see, and that --cluster and --queue have not ruled out.
