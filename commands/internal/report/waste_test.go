@@ -264,7 +264,10 @@ func TestPricesDecideTheOrder(t *testing.T) {
 		{explain.Costs{}, "Jobs wasted 130 GiB-hours. memory wasted most. [memory both cores no peak]"},
 		{explain.Costs{Currency: "$"}, "Jobs wasted 130 GiB-hours. memory wasted most. [memory both cores no peak]"},
 		{explain.Costs{GiBHour: 2, Currency: "$"}, "Jobs wasted $260. memory wasted most. [memory both cores no peak]"},
-		{explain.Costs{CoreHour: 1}, "Jobs wasted 44.00 in money. no peak wasted most. [no peak cores both]"},
+		{
+			explain.Costs{CoreHour: 1},
+			"Jobs wasted 130 GiB-hours and 44 core-hours (worth 44.00). no peak wasted most. [no peak cores both]",
+		},
 		{
 			explain.Costs{GiBHour: 1, CoreHour: 2, Currency: "€"},
 			"Jobs wasted €218. memory wasted most. [memory no peak both]",
@@ -290,6 +293,7 @@ func TestMoneyReadsAsPeopleWriteIt(t *testing.T) {
 		"£100":         money(99.996, "£"),
 		"12,346 USD":   money(12345.6, " USD "),
 		"3.50 credits": money(3.5, "credits"),
+		"2.55":         money(2.55, ""),
 	} {
 		if got != want {
 			t.Errorf("got %s, want %s", got, want)

@@ -30,10 +30,13 @@ func (u Usage) Verdict() string {
 	return fmt.Sprintf("%s. %s wasted most.", verdict, words.ShortName(u.Jobs[0].Name))
 }
 
-// Waste words a waste as one figure. It is empty if that is unknown.
+// Waste words a waste as one figure, or in full if that would be money with no currency. It is empty if unknown.
 func (u Usage) Waste(s Sum) string {
 	switch size, in := s.size(u.costs); in {
 	case inMoney:
+		if !u.hasCurrency() {
+			return u.wasteInFull(s)
+		}
 		return money(size, u.costs.Currency)
 	case inMemory:
 		return gibHours(s.Wasted)
@@ -54,11 +57,19 @@ func (u Usage) wasteInFull(s Sum) string {
 	hours := joined(" and ",
 		words.Optional(s.knowsMemory(), gibHours(s.Wasted)),
 		words.Optional(s.knowsCores(), coreHours(s.Wasted)))
-	if _, in := s.size(u.costs); in == inMoney {
-		return fmt.Sprintf("%s (%s)", u.Waste(s), hours)
+	size, in := s.size(u.costs)
+	if in != inMoney {
+		return hours
 	}
-	return hours
+	price := money(size, u.costs.Currency)
+	if !u.hasCurrency() {
+		// A bare number cannot lead: nothing would say that it is money.
+		return fmt.Sprintf("%s (worth %s)", hours, price)
+	}
+	return fmt.Sprintf("%s (%s)", price, hours)
 }
+
+func (u Usage) hasCurrency() bool { return strings.TrimSpace(u.costs.Currency) != "" }
 
 func gibHours(amount explain.Amount) string  { return words.Hours(amount.GiBHours()) + " GiB-hours" }
 func coreHours(amount explain.Amount) string { return words.Hours(amount.CoreHours()) + " core-hours" }
@@ -85,7 +96,7 @@ func money(amount float64, currency string) string {
 	last, _ := utf8.DecodeLastRuneInString(currency)
 	switch {
 	case currency == "":
-		return figure + " in money"
+		return figure
 	case unicode.Is(unicode.Sc, last):
 		return currency + figure
 	}
