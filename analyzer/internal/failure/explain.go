@@ -42,6 +42,10 @@ func explainClue(job *analyzer.Job, best clue) *analyzer.Failure {
 	if blamesTask && r == closingRecord && len(job.Failures) == 0 {
 		f.Summary = "hjob does not have the failed task's error"
 	}
+	// Hadoop gives every job a submission time. A run without one, as from a CSV file, was not read from Hadoop.
+	if r == silenceRecord && job.Submit.IsZero() {
+		f.Summary = "hjob has no record of why"
+	}
 	a := advice{Failure: f, job: asRunBy(r.source, job), figures: best.figures}
 	a.applyRemedy(r)
 	if r.Fix != "" {

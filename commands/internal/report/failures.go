@@ -57,9 +57,7 @@ func (f failures) add(job *analyzer.Job, r Reporter) {
 		return
 	}
 	failure := r.Rules.Diagnose(rules.Facts{Job: job, Now: r.Now}).Failure
-	// A row of a CSV file has no submission time, and nothing that Hadoop reported.
-	isBareRow := failure != nil && failure.Cause == unknownCause && failure.Detail == "" && job.Submit.IsZero()
-	if failure == nil || isBareRow {
+	if failure == nil {
 		failure = &analyzer.Failure{Cause: unknownCause, Summary: "hjob has no record of why"}
 	}
 	key := causeKey{cause: failure.Cause, summary: withoutParticulars(failure.Summary)}
