@@ -17,6 +17,8 @@ import (
 const sparkComment = `Replies of a real one-node Apache Hadoop and Spark History Server about a test job, saved by "make record".
 The event log is unzipped, and cut to the events, fields and settings that hjob reads and that hold no path.`
 
+const sparkPreset = "skew"
+
 var sparkSettings = []string{
 	"spark.app.name=orders_by_customer",
 	"spark.misbehave.rows=2000000",
@@ -26,7 +28,7 @@ var sparkSettings = []string{
 }
 
 func runSparkJob(ctx context.Context, hadoop *cluster.Cluster) ([]string, error) {
-	client, err := hadoop.Spark(ctx, "spark-skew", sparkSettings...)
+	client, err := hadoop.Spark(ctx, sparkPreset, sparkSettings...)
 	if err != nil {
 		return nil, err
 	}
