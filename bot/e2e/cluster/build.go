@@ -49,7 +49,8 @@ func (c *Cluster) build(ctx context.Context, root string) error {
 		return err
 	}
 	manifest := filepath.Join(c.Dir, "loopback.mf")
-	if err := os.WriteFile(manifest, []byte("Premain-Class: hjob.cluster.LoopbackAgent\nCan-Retransform-Classes: true\n"), 0o644); err != nil {
+	const entries = "Premain-Class: hjob.cluster.LoopbackAgent\nCan-Retransform-Classes: true\n"
+	if err := os.WriteFile(manifest, []byte(entries), 0o644); err != nil {
 		return err
 	}
 	// Spark's JVMs lack the cluster's class path, so the agent's jar holds all that the agent needs.

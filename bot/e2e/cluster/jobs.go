@@ -69,7 +69,8 @@ func Submit(client *exec.Cmd) (*Job, error) {
 		if match := submitted.FindStringSubmatch(line); match != nil {
 			job.ID = match[1]
 		} else if err != nil {
-			return nil, fmt.Errorf("the client submitted no job (%w):\n%s", cmp.Or(client.Wait(), errors.New("status 0")), job.console.String())
+			exit := cmp.Or(client.Wait(), errors.New("status 0"))
+			return nil, fmt.Errorf("the client submitted no job (%w):\n%s", exit, job.console.String())
 		}
 	}
 	go func() {

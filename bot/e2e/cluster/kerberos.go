@@ -68,9 +68,13 @@ func (c *Cluster) Secure(ctx context.Context, dir string) (*KDC, error) {
 	}
 	return k, c.restartWeb(ctx, []string{"-Djava.security.krb5.conf=" + k.Config},
 		"-Dhadoop.http.filter.initializers=org.apache.hadoop.security.AuthenticationFilterInitializer",
-		"-Dhadoop.http.authentication.type=kerberos", "-Dhadoop.http.authentication.token.validity=2",
-		"-Dhadoop.http.authentication.kerberos.principal=HTTP/localhost@"+realm, "-Dhadoop.http.authentication.kerberos.keytab="+keytab,
-		"-Dhadoop.http.authentication.kerberos.name.rules=DEFAULT", "-Dyarn.resourcemanager.webapp.delegation-token-auth-filter.enabled=false")
+		"-Dhadoop.http.authentication.type=kerberos",
+		"-Dhadoop.http.authentication.token.validity=2",
+		"-Dhadoop.http.authentication.kerberos.principal=HTTP/localhost@"+realm,
+		"-Dhadoop.http.authentication.kerberos.keytab="+keytab,
+		"-Dhadoop.http.authentication.kerberos.name.rules=DEFAULT",
+		"-Dyarn.resourcemanager.webapp.delegation-token-auth-filter.enabled=false",
+	)
 }
 
 // writeRHELConfig leaves the realm to an included file, as a site's configuration management does.
@@ -124,7 +128,11 @@ func (c *Cluster) restartWeb(ctx context.Context, jvm []string, settings ...stri
 		}
 	}
 	if settings != nil {
-		return cmp.Or(c.await(ctx, c.ResourceManager()+"/ws/v1/cluster/info", "401"), c.await(ctx, c.HistoryServer()+"/ws/v1/history/info", "401"))
+		// A secured server that is up refuses a request without a ticket.
+		return cmp.Or(
+			c.await(ctx, c.ResourceManager()+"/ws/v1/cluster/info", "401"),
+			c.await(ctx, c.HistoryServer()+"/ws/v1/history/info", "401"),
+		)
 	}
 	return c.awaitYARN(ctx)
 }
@@ -143,7 +151,9 @@ func (k *KDC) Keytab(ctx context.Context, principal string, lifetime time.Durati
 	path := filepath.Join(k.dir, strings.ReplaceAll(principal, "/", "_")+".keytab")
 	_ = os.Remove(path)
 	admin := k.tool(ctx, "kadmin.local")
-	admin.Stdin = strings.NewReader(fmt.Sprintf("addprinc -randkey -maxlife %[3]ds +requires_preauth %[1]s\nktadd -k %[2]s %[1]s\n", principal, path, int(lifetime.Seconds())))
+	addPrincipal := fmt.Sprintf("addprinc -randkey -maxlife %ds +requires_preauth %s\n", lifetime/time.Second, principal)
+	saveKey := fmt.Sprintf("ktadd -k %s %s\n", path, principal)
+	admin.Stdin = strings.NewReader(addPrincipal + saveKey)
 	if err := run(admin); err != nil {
 		return "", err
 	}

@@ -61,7 +61,8 @@ func (c *Cluster) detach(name string, cmd *exec.Cmd) error {
 		return err
 	}
 	defer log.Close() //nolint:errcheck // the daemon holds its own copy
-	cmd.Stdout, cmd.Stderr = log, log
+	cmd.Stdout = log
+	cmd.Stderr = log
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {
 		return err

@@ -39,8 +39,14 @@ func Generate(seed uint64) [][]Run {
 
 	fleet := make([][]Run, Jobs)
 	for j := range fleet {
-		usual, scale, power := logUniform(10, 240), between(0.05, 0.20), between(0.5, 1)
-		heavyTails, grows, weekly, doublesAt := quarter(), quarter(), quarter(), Runs
+		// The order of the draws fixes the fleet of each seed, and so the figures in the docs.
+		usual := logUniform(10, 240)
+		scale := between(0.05, 0.20)
+		power := between(0.5, 1)
+		heavyTails := quarter()
+		grows := quarter()
+		weekly := quarter()
+		doublesAt := Runs
 		if quarter() {
 			doublesAt = 20 + random.IntN(Runs-40)
 		}
@@ -60,15 +66,20 @@ func Generate(seed uint64) [][]Run {
 			if i >= doublesAt {
 				minutes *= 2
 			}
-			run := Run{Slowed: random.Float64() < 0.02, Scored: i >= 10 && (i < doublesAt || i >= doublesAt+3)}
+			hasJustDoubled := i >= doublesAt && i < doublesAt+3
+			run := Run{Slowed: random.Float64() < 0.02, Scored: i >= 10 && !hasJustDoubled}
 			if run.Slowed {
 				minutes *= logUniform(2, 5)
 			}
 			start := first.AddDate(0, 0, i).Add(time.Duration(j) * 3 * time.Minute)
 			run.Job = &analyzer.Job{
-				ID: analyzer.JobID{Epoch: first.UnixMilli(), Number: i*Jobs + j + 1}, Engine: analyzer.MapReduce, State: analyzer.Succeeded,
-				Name: fmt.Sprintf("generated_job_%03d", j), Start: start, Finish: start.Add(time.Duration(minutes * float64(time.Minute))).Truncate(time.Millisecond),
-				Input: analyzer.Input{Amount: int64(input * 1e10), Unit: analyzer.InputBytes},
+				ID:     analyzer.JobID{Epoch: first.UnixMilli(), Number: i*Jobs + j + 1},
+				Engine: analyzer.MapReduce,
+				State:  analyzer.Succeeded,
+				Name:   fmt.Sprintf("generated_job_%03d", j),
+				Start:  start,
+				Finish: start.Add(time.Duration(minutes * float64(time.Minute))).Truncate(time.Millisecond),
+				Input:  analyzer.Input{Amount: int64(input * 1e10), Unit: analyzer.InputBytes},
 			}
 			fleet[j] = append(fleet[j], run)
 		}

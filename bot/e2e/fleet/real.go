@@ -60,7 +60,11 @@ func From(fleet [][]Run, nth int) [][]Run {
 
 // Plant returns a copy of a fleet in which 2% of the successful runs are slowed 2x to 5x (log-uniform).
 func Plant(fleet [][]Run, seed uint64) [][]Run {
-	const share, least, most = 0.02, 2.0, 5.0
+	const (
+		share = 0.02
+		least = 2.0
+		most  = 5.0
+	)
 	random := rand.New(rand.NewPCG(seed, 0))
 	planted := make([][]Run, len(fleet))
 	for j, runs := range fleet {

@@ -34,7 +34,8 @@ type history struct {
 
 func (b *bench) generate(ctx context.Context, f format, name string, tasks int) (history, error) {
 	path := filepath.Join(b.dir, name+".jhist")
-	if err := b.hadoop.command(ctx, "java", "org.apache.hadoop.mapreduce.jobhistory.GenerateHistory", f.hadoopName, strconv.Itoa(tasks), path).Run(); err != nil {
+	const generator = "org.apache.hadoop.mapreduce.jobhistory.GenerateHistory"
+	if err := b.hadoop.command(ctx, "java", generator, f.hadoopName, strconv.Itoa(tasks), path).Run(); err != nil {
 		return history{}, fmt.Errorf("generating a history file: %w", err)
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY, 0)

@@ -118,7 +118,8 @@ func (b *bench) measureHistoryFiles(ctx context.Context) (err error) {
 func (b *bench) report(met bool, figures, target string) {
 	verdict := "met"
 	if !met {
-		verdict, b.missed = "MISSED", true
+		verdict = "MISSED"
+		b.missed = true
 	}
 	fmt.Printf("  %-62s %s: %s\n", figures, target, verdict)
 }

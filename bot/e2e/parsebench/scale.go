@@ -35,14 +35,16 @@ func (b *bench) scale(ctx context.Context, f format, tasks int) error {
 			if r.tasks != int64(counts[i]) {
 				return fmt.Errorf("hjob read %d of %d tasks", r.tasks, counts[i])
 			}
-			times[i], peak = append(times[i], r.took), max(peak, resident)
+			times[i] = append(times[i], r.took)
+			peak = max(peak, resident)
 		}
 	}
-	tenth, large := slices.Min(times[0]), slices.Min(times[1])
+	tenth := slices.Min(times[0])
+	large := slices.Min(times[1])
 	scaling := float64(large) / float64(tenth)
-	b.report(peak < maxResident,
-		fmt.Sprintf("%s tasks, %s: %s resident at the peak", units.Count(tasks), units.Bytes(files[1].bytes), units.Bytes(peak)),
-		"under "+units.Bytes(maxResident))
+	memory := fmt.Sprintf("%s tasks, %s: %s resident at the peak",
+		units.Count(tasks), units.Bytes(files[1].bytes), units.Bytes(peak))
+	b.report(peak < maxResident, memory, "under "+units.Bytes(maxResident))
 	b.report(scaling <= maxScaling,
 		fmt.Sprintf("ten times the input: %s to %s, %s", milliseconds(tenth), milliseconds(large), units.Times(scaling)),
 		"at most "+units.Times(maxScaling))

@@ -23,9 +23,24 @@ import (
 const comment = `Replies of a real one-node Apache Hadoop about its own test jobs, saved by "make record".
 Settings are cut to those under mapreduce. and yarn.scheduler. that hold no path.`
 
+// jobs each have a preset of Misbehave, and then settings.
 var jobs = [][]string{
-	{"healthy", "mapreduce.job.name=daily_orders", "misbehave.maps=4", "misbehave.rows=600000", "misbehave.keys=2000000", "misbehave.reduce.micros=100", "mapreduce.job.reduce.slowstart.completedmaps=1"},
-	{"healthy", "mapreduce.job.name=load_customers", "misbehave.native.mb=600", "misbehave.silent.seconds=20", "mapreduce.map.java.opts=-Xmx400m -XX:MaxDirectMemorySize=1g"},
+	{
+		"healthy",
+		"mapreduce.job.name=daily_orders",
+		"misbehave.maps=4",
+		"misbehave.rows=600000",
+		"misbehave.keys=2000000",
+		"misbehave.reduce.micros=100",
+		"mapreduce.job.reduce.slowstart.completedmaps=1",
+	},
+	{
+		"healthy",
+		"mapreduce.job.name=load_customers",
+		"misbehave.native.mb=600",
+		"misbehave.silent.seconds=20",
+		"mapreduce.map.java.opts=-Xmx400m -XX:MaxDirectMemorySize=1g",
+	},
 	{"skew", "mapreduce.job.name=join_clicks", "misbehave.maps=2", "misbehave.reduce.micros=1200"},
 	{"healthy", "mapreduce.job.name=count_visits", "misbehave.maps=2"},
 }
@@ -120,8 +135,10 @@ func trim(path string, body []byte) []byte {
 	}
 	kept := reply.Conf.Property[:0]
 	for _, property := range reply.Conf.Property {
-		name, value := fmt.Sprint(property["name"]), fmt.Sprint(property["value"])
-		if (strings.HasPrefix(name, "mapreduce.") || strings.HasPrefix(name, "yarn.scheduler.")) && !strings.Contains(value, "/") && !strings.Contains(name, "submithost") {
+		name := fmt.Sprint(property["name"])
+		isRead := strings.HasPrefix(name, "mapreduce.") || strings.HasPrefix(name, "yarn.scheduler.")
+		namesMachine := strings.Contains(fmt.Sprint(property["value"]), "/") || strings.Contains(name, "submithost")
+		if isRead && !namesMachine {
 			delete(property, "source")
 			kept = append(kept, property)
 		}

@@ -14,7 +14,8 @@ import (
 	"github.com/hjob-project/hjob/bot/e2e/cluster"
 )
 
-const sparkComment = `Replies of a real one-node Apache Hadoop and Spark History Server about a test job, saved by "make record".
+const sparkComment = `Replies of a real one-node Apache Hadoop and Spark History Server about a test job, ` +
+	`saved by "make record".
 The event log is unzipped, and cut to the events, fields and settings that hjob reads and that hold no path.`
 
 const sparkPreset = "skew"

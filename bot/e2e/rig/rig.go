@@ -27,9 +27,15 @@ import (
 
 // The workspace. The Hadoop users ana and bo are Ana and Bo, and hjob is in every channel but Closed.
 const (
-	Ana, Bo, Admin                    = "UANA", "UBO", "UADMIN"
-	Team                              = "STEAM" // Ana and Bo
-	General, Queue, AdminRoom, Closed = "CGENERAL", "CQUEUE", "CADMINS", "CCLOSED"
+	Ana   = "UANA"
+	Bo    = "UBO"
+	Admin = "UADMIN"
+	Team  = "STEAM" // Ana and Bo
+
+	General   = "CGENERAL"
+	Queue     = "CQUEUE"
+	AdminRoom = "CADMINS"
+	Closed    = "CCLOSED"
 )
 
 // Populate adds those people and channels to a fake Slack.
@@ -79,6 +85,13 @@ type Rig struct {
 	stop         func()
 }
 
+const baseSettings = `owners.email_domain = "example.com"
+[[cluster]]
+name = "prod"
+resource_managers = ["http://rm1", "http://rm2"]
+history_server = "http://jhs"
+`
+
 // New prepares a rig, with more settings after those of its one cluster, "prod". Start starts it.
 func New(t testing.TB, settings string) *Rig {
 	t.Helper()
@@ -91,15 +104,16 @@ func New(t testing.TB, settings string) *Rig {
 		return nil, nil
 	}}
 	path := filepath.Join(t.TempDir(), "hjob.toml")
-	text := "owners.email_domain = \"example.com\"\n[[cluster]]\nname = \"prod\"\nresource_managers = [\"http://rm1\", \"http://rm2\"]\nhistory_server = \"http://jhs\"\n" + settings
-	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+	if err := os.WriteFile(path, []byte(baseSettings+settings), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	var err error
 	if r.Config, err = config.Load(path, func(string) string { return "" }); err != nil {
 		t.Fatal(err)
 	}
-	r.Config.Slack.BotToken, r.Config.Slack.SigningSecret, r.Config.Slack.APIURL = fakeslack.BotToken, fakeslack.SigningSecret, r.Slack.APIURL()
+	r.Config.Slack.BotToken = fakeslack.BotToken
+	r.Config.Slack.SigningSecret = fakeslack.SigningSecret
+	r.Config.Slack.APIURL = r.Slack.APIURL()
 	t.Cleanup(func() {
 		r.Stop()
 		r.Slack.Close()
@@ -118,15 +132,25 @@ func (r *Rig) Start() {
 	go func() {
 		defer close(ended)
 		err := bot.Serve(ctx, r.Config, config.Process{
-			Log: r.Config.Logger(&r.Log), DryRun: r.DryRun, Hadoop: r.Hadoop, Slack: r.Slack.Client().Transport,
-			Now:   func() time.Time { return time.Now().Add(time.Duration(r.jump.Load())) },
-			Mount: func(web, control http.Handler) { r.web, r.control = web, control; r.Slack.UseHandler(web) },
+			Log:    r.Config.Logger(&r.Log),
+			DryRun: r.DryRun,
+			Hadoop: r.Hadoop,
+			Slack:  r.Slack.Client().Transport,
+			Now:    func() time.Time { return time.Now().Add(time.Duration(r.jump.Load())) },
+			Mount: func(web, control http.Handler) {
+				r.web = web
+				r.control = control
+				r.Slack.UseHandler(web)
+			},
 		})
 		if err != nil {
 			r.t.Error(err)
 		}
 	}()
-	r.stop = func() { cancel(); <-ended }
+	r.stop = func() {
+		cancel()
+		<-ended
+	}
 	synctest.Wait()
 }
 
@@ -192,7 +216,8 @@ func (r *Rig) Web(req *http.Request) *httptest.ResponseRecorder {
 	return recorder
 }
 
-// Heard returns what has been posted in a channel or to a person, apart from private replies and the notices of subscribe and mute.
+// Heard returns what has been posted in a channel or to a person, apart from private replies and the notices of
+// subscribe and mute.
 func (r *Rig) Heard(where string) []fakeslack.Message {
 	return slices.DeleteFunc(r.Slack.MessagesIn(where), func(m fakeslack.Message) bool {
 		return m.Ephemeral || strings.HasPrefix(m.Text, "hjob will post") || strings.Contains(m.Text, "is muted here")
@@ -207,13 +232,17 @@ func (r *Rig) WantHeard(where string, texts ...string) {
 	matches := len(heard) == len(texts)
 	var all []string
 	for i, message := range heard {
-		if all = append(all, message.Visible()); matches {
+		all = append(all, message.Visible())
+		if matches {
 			text, threaded := strings.CutPrefix(texts[i], "> ")
 			matches = strings.Contains(message.Visible(), text) && threaded == (message.ThreadTS != "")
 		}
 	}
 	if !matches {
-		r.t.Fatalf("at %s, %s should have heard %q, and heard %d:\n%s", time.Now().UTC().Format("Mon 15:04"), where, texts, len(all), strings.Join(all[:min(len(all), 8)], "\n---\n"))
+		const mostShown = 8
+		now := time.Now().UTC().Format("Mon 15:04")
+		shown := strings.Join(all[:min(len(all), mostShown)], "\n---\n")
+		r.t.Fatalf("at %s, %s should have heard %q, and heard %d:\n%s", now, where, texts, len(all), shown)
 	}
 }
 

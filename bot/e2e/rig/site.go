@@ -36,7 +36,12 @@ type Site struct {
 
 // Cluster returns the settings for a cluster named "prod".
 func Cluster(resourceManager, historyServer string) string {
-	return fmt.Sprintf("[[cluster]]\nname = \"prod\"\nresource_managers = [%q]\nhistory_server = %q\nrequests_per_second = 2000\n", resourceManager, historyServer)
+	return fmt.Sprintf(`[[cluster]]
+name = "prod"
+resource_managers = [%q]
+history_server = %q
+requests_per_second = 2000
+`, resourceManager, historyServer)
 }
 
 // NewSite writes a configuration with these settings. Mode may be empty, for a site without Slack.
@@ -48,12 +53,20 @@ func NewSite(t testing.TB, mode, settings string) *Site {
 	s.Env = map[string]string{"HJOB_CONFIG": filepath.Join(s.Dir, "hjob.toml")}
 	switch mode {
 	case SocketMode:
-		s.Env["SLACK_BOT_TOKEN"], s.Env["SLACK_APP_TOKEN"] = fakeslack.BotToken, fakeslack.AppToken
+		s.Env["SLACK_BOT_TOKEN"] = fakeslack.BotToken
+		s.Env["SLACK_APP_TOKEN"] = fakeslack.AppToken
 	case HTTPMode:
-		s.Env["SLACK_BOT_TOKEN"], s.Env["SLACK_SIGNING_SECRET"] = fakeslack.BotToken, fakeslack.SigningSecret
+		s.Env["SLACK_BOT_TOKEN"] = fakeslack.BotToken
+		s.Env["SLACK_SIGNING_SECRET"] = fakeslack.SigningSecret
 	}
-	s.Write("hjob.toml", fmt.Sprintf("slack.api_url = %q\nhttp.listen = \"127.0.0.1:0\"\nowners.email_domain = \"example.com\"\n%s", s.Slack.APIURL(), settings))
-	t.Cleanup(func() { s.Stop(); s.Slack.Close() })
+	s.Write("hjob.toml", fmt.Sprintf(`slack.api_url = %q
+http.listen = "127.0.0.1:0"
+owners.email_domain = "example.com"
+%s`, s.Slack.APIURL(), settings))
+	t.Cleanup(func() {
+		s.Stop()
+		s.Slack.Close()
+	})
 	return s
 }
 
@@ -78,8 +91,9 @@ type Output struct {
 // Pipe runs hjob with some standard input.
 func (s *Site) Pipe(input string, args ...string) Output {
 	var out, errs Buffer
-	status := cli.Main{Stdin: strings.NewReader(input), Stdout: &out, Stderr: &errs, Getenv: s.getenv}.Run(s.t.Context(), args)
-	return Output{out.String(), errs.String(), status}
+	hjob := cli.Main{Stdin: strings.NewReader(input), Stdout: &out, Stderr: &errs, Getenv: s.getenv}
+	status := hjob.Run(s.t.Context(), args)
+	return Output{Out: out.String(), Err: errs.String(), Status: status}
 }
 
 // Run runs hjob, and returns what it printed. It must succeed.
@@ -103,7 +117,8 @@ func (s *Site) JSON(data any, args ...string) {
 // Eventually waits for what another process or a socket brings about, where fake time cannot be used.
 func Eventually(t testing.TB, within time.Duration, what string, happened func() bool) {
 	t.Helper()
-	for deadline, pause := time.Now().Add(within), 5*time.Millisecond; !happened(); pause = min(2*pause, time.Second) {
+	deadline := time.Now().Add(within)
+	for pause := 5 * time.Millisecond; !happened(); pause = min(2*pause, time.Second) {
 		if time.Now().After(deadline) {
 			t.Fatalf("waited %v in vain for %s", within, what)
 		}
@@ -117,19 +132,25 @@ var listening = regexp.MustCompile(`listen"?[=:]"([\d.:]+)"`)
 func (s *Site) Serve() {
 	s.t.Helper()
 	ctx, cancel := context.WithCancel(context.Background())
-	ended, before := make(chan struct{}), len(s.Log.String())
+	ended := make(chan struct{})
+	before := len(s.Log.String())
 	go func() {
 		defer close(ended)
-		if status := (cli.Main{Stdout: &s.Log, Stderr: &s.Log, Getenv: s.getenv}).Run(ctx, []string{"serve"}); status != 0 {
+		hjob := cli.Main{Stdout: &s.Log, Stderr: &s.Log, Getenv: s.getenv}
+		if status := hjob.Run(ctx, []string{"serve"}); status != 0 {
 			s.t.Errorf("hjob serve ended with status %d:\n%s", status, s.Log.String())
 		}
 	}()
-	s.stop = func() { cancel(); <-ended }
+	s.stop = func() {
+		cancel()
+		<-ended
+	}
 	Eventually(s.t, time.Minute, "hjob to serve", func() bool {
 		log := s.Log.String()[before:]
 		return listening.MatchString(log) && (s.Env["SLACK_APP_TOKEN"] == "" || strings.Contains(log, "connected to Slack"))
 	})
-	if s.URL = "http://" + listening.FindStringSubmatch(s.Log.String()[before:])[1]; s.Env["SLACK_APP_TOKEN"] == "" {
+	s.URL = "http://" + listening.FindStringSubmatch(s.Log.String()[before:])[1]
+	if s.Env["SLACK_APP_TOKEN"] == "" {
 		s.Slack.UseHTTP(s.URL)
 	} else if err := s.Slack.WaitConnected(s.t.Context()); err != nil {
 		s.t.Fatal(err)
@@ -153,7 +174,7 @@ func (s *Site) Click(user string, message fakeslack.Message, label string) fakes
 	return Answer(s.t, exchange, err)
 }
 
-// Await returns the first message anywhere that holds a text.
+// Await returns the first message in a channel, or to a person, that holds a text.
 func (s *Site) Await(within time.Duration, where, text string) (found fakeslack.Message) {
 	s.t.Helper()
 	Eventually(s.t, within, fmt.Sprintf("%q in %s", text, where), func() bool {

@@ -68,7 +68,8 @@ func run(ctx context.Context, args []string) error {
 		if err != nil {
 			return err
 		}
-		client.Stdout, client.Stderr = os.Stdout, os.Stderr
+		client.Stdout = os.Stdout
+		client.Stderr = os.Stderr
 		return client.Run()
 	}
 	return errors.New(usage)
