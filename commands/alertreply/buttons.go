@@ -11,7 +11,14 @@ import (
 
 // choices are the buttons that an alert may have.
 type choices struct {
-	log, topJobs, whySlower, details, history, muteDay, muteWeek, notUseful reply.Button
+	log       reply.Button
+	topJobs   reply.Button
+	whySlower reply.Button
+	details   reply.Button
+	history   reply.Button
+	muteDay   reply.Button
+	muteWeek  reply.Button
+	notUseful reply.Button
 }
 
 func choicesFor(a alert.Alert) choices {

@@ -14,8 +14,8 @@ import (
 	"github.com/hjob-project/hjob/analyzer/units"
 )
 
-// RegressionRule is the rule of the finding that a run is slower than its baseline.
-const RegressionRule = "slower-than-baseline"
+// regressionRule is the rule of the finding that a run is slower than its baseline.
+const regressionRule = "slower-than-baseline"
 
 // Tolerance is how much longer than its baseline a run may take: the larger of a share of that, and a time.
 type Tolerance struct {
@@ -61,7 +61,7 @@ func (t Tolerance) Regression(job, baseline *analyzer.Job, now time.Time) (analy
 		evidence += ". That is mainly because " + cause
 	}
 	return analyzer.Finding{
-		Rule:     RegressionRule,
+		Rule:     regressionRule,
 		Severity: analyzer.Warning,
 		Summary:  fmt.Sprintf("it took %s as long as its baseline", units.Times(float64(took)/float64(usual))),
 		Action:   "To see where the time went, give this run and its baseline to hjob compare",

@@ -84,12 +84,14 @@ func (v *Verdict) judgeFinding(run Run, finding analyzer.Finding) {
 	isInBaseline := slices.ContainsFunc(run.Accepted, func(accepted analyzer.Finding) bool {
 		return accepted.Rule == finding.Rule && reaches(accepted.Severity, finding.Severity)
 	})
+	repeatsState := finding.Rule == failureRule && EndedBadly(run.Job)
 	switch {
-	case finding.Rule == RegressionRule:
+	case finding.Rule == regressionRule:
 		reason.Kind = Slower
 		reason.Message = fmt.Sprintf("%s is slower than its baseline: %s", name, finding.Evidence)
 		v.stop(run.Job, reason)
-	case !reaches(finding.Severity, v.Severity), finding.Rule == failureRule && EndedBadly(run.Job):
+	case !reaches(finding.Severity, v.Severity), repeatsState:
+		// It stops nothing, and needs no note.
 	case isInBaseline:
 		v.Notef("%s passes with %s, which its baseline has too", name, finding.Rule)
 	default:

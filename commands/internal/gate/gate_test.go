@@ -58,7 +58,7 @@ func TestWhatStopsAPipeline(t *testing.T) {
 			level:    warning,
 			want:     Finding,
 		},
-		{name: "slower", state: succeeded, findings: found(RegressionRule, warning), level: critical, want: Slower},
+		{name: "slower", state: succeeded, findings: found(regressionRule, warning), level: critical, want: Slower},
 	}
 	for _, c := range cases {
 		verdict := New(c.level)

@@ -22,8 +22,9 @@ type Before struct {
 	Held   Held
 }
 
-// judge decides whether the store holds the period. The store does not record when it began, so with no earlier
-// run the test is that the first one comes about as soon as in the period after, which was quiet for quietStart.
+// judge decides whether the store holds the whole period. The store does not record when it came into use. A run
+// from before the period shows that it was. So does a first run that comes about as early in this period as the
+// first one did in the report's own, which was quietStart after that began.
 func (b Before) judge(quietStart time.Duration, ranEarlier bool, prunedBefore time.Time) Held {
 	const slackParts = 50 // of the period: for a week, a little over three hours
 	switch {

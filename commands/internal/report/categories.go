@@ -60,6 +60,5 @@ func (t Tally) responsible(category explain.Category, ways []string) []string {
 			hoursOff[name] = hours
 		}
 	}
-	names := LargestFirst(hoursOff)
-	return names[:min(len(names), mostNames)]
+	return firstOf(LargestFirst(hoursOff), mostNames)
 }

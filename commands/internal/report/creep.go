@@ -28,7 +28,7 @@ func creepingSteps(tx *store.Tx, steps Steps) []Creeping {
 	creeping := []Creeping{}
 	for _, s := range steps {
 		job := s.latest
-		// Creep adds that much, so the runs of a job of seconds need not be read.
+		// Creep must add at least LeastExcess, so the runs of a shorter job need not be read.
 		if job.Series.NoBaseline != "" || job.Run().Duration <= baseline.LeastExcess {
 			continue
 		}
@@ -57,7 +57,7 @@ func creepingSteps(tx *store.Tx, steps Steps) []Creeping {
 
 // otherSlower leaves out the jobs that are listed as creeping, so that none is given two sets of figures.
 func (r Report) otherSlower() []Slowing {
-	listed := r.Creeping[:min(len(r.Creeping), mostEntries)]
+	listed := firstOf(r.Creeping, mostEntries)
 	return slices.DeleteFunc(slices.Clone(r.Slower), func(s Slowing) bool {
 		return slices.ContainsFunc(listed, func(c Creeping) bool { return c.Name == s.Name })
 	})

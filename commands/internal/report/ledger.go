@@ -62,7 +62,7 @@ func (r Reporter) newLedger(tx *store.Tx, scope Scope, by Grouping) *ledger {
 func (l *ledger) runOf(job *analyzer.Job) run {
 	return run{
 		Job:      job,
-		sum:      SumOf(job),
+		sum:      sumOf(job),
 		category: explain.Categorize(job, l.Categories),
 		owners:   l.ownership.of(job),
 	}
@@ -95,16 +95,18 @@ func (a *account) add(r run) {
 	if a.steps == nil {
 		a.steps = map[stepKey]*wastefulStep{}
 	}
-	key := stepKey{cluster: r.Cluster, name: r.Series.Name, step: r.Labels.Step}
-	if a.steps[key] == nil {
-		a.steps[key] = &wastefulStep{}
+	key := stepKeyOf(r.Job)
+	step := a.steps[key]
+	if step == nil {
+		step = &wastefulStep{}
+		a.steps[key] = step
 	}
-	a.steps[key].sum.add(r.sum)
+	step.sum.add(r.sum)
 	if r.State == analyzer.Succeeded {
-		a.steps[key].latest = r.ID
-		a.steps[key].successes++
+		step.latest = r.ID
+		step.successes++
 	} else {
-		a.steps[key].latestCutShort = r.ID
+		step.latestCutShort = r.ID
 	}
 }
 
@@ -137,7 +139,7 @@ func (l *ledger) readBefore(ctx context.Context) (Before, error) {
 // readOlder reads on, for the earlier weeks of the chart. It reports whether any run in scope came shortly
 // ahead of the period before, which shows that the store was in use by then.
 func (l *ledger) readOlder(before Before) (ranEarlier bool) {
-	const mostRuns = 20_000 // so a busy site's chart has fewer weeks, and comes as soon
+	const mostRuns = 20_000 // a busy site gets a chart of fewer weeks, and not a slower answer
 	chartStart := l.chartStart()
 	horizon := before.Since.Add(-before.Length)
 	read := 0
@@ -161,7 +163,7 @@ func (l *ledger) readOlder(before Before) (ranEarlier bool) {
 		if !job.Finish.Before(horizon) {
 			ranEarlier = true
 		}
-		l.addToChart(job.Finish, SumOf(job))
+		l.addToChart(job.Finish, sumOf(job))
 	}
 	return ranEarlier
 }

@@ -16,6 +16,10 @@ type Steps map[stepKey]*step
 
 type stepKey struct{ cluster, name, step string }
 
+func stepKeyOf(job *analyzer.Job) stepKey {
+	return stepKey{cluster: job.Cluster, name: job.Series.Name, step: job.Labels.Step}
+}
+
 type step struct {
 	latest *analyzer.Job
 	runs   int
@@ -26,7 +30,7 @@ func (steps Steps) Add(job *analyzer.Job) {
 	if job.State != analyzer.Succeeded {
 		return
 	}
-	key := stepKey{cluster: job.Cluster, name: job.Series.Name, step: job.Labels.Step}
+	key := stepKeyOf(job)
 	s := steps[key]
 	if s == nil {
 		s = &step{latest: job}
@@ -73,7 +77,7 @@ func (r Reporter) BestFixes(steps Steps, most int) []Fix {
 	slices.SortFunc(fixes, func(a, b Fix) int {
 		return cmp.Or(cmp.Compare(b.worth, a.worth), cmp.Compare(a.JobID, b.JobID))
 	})
-	return fixes[:min(len(fixes), most)]
+	return firstOf(fixes, most)
 }
 
 // Slowing is a job whose usual duration has risen.
@@ -110,5 +114,5 @@ func slowingSteps(tx *store.Tx, steps Steps, since time.Time) []Slowing {
 	slices.SortFunc(slowing, func(a, b Slowing) int {
 		return cmp.Or(cmp.Compare(b.rise(), a.rise()), cmp.Compare(a.Name, b.Name))
 	})
-	return slowing[:min(len(slowing), mostEntries)]
+	return firstOf(slowing, mostEntries)
 }

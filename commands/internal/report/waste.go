@@ -22,8 +22,8 @@ type Sum struct {
 	unknownRuns int // those that ran to their end, and so could have had a figure
 }
 
-// SumOf returns one run's figures.
-func SumOf(job *analyzer.Job) Sum {
+// sumOf returns one run's figures.
+func sumOf(job *analyzer.Job) Sum {
 	s := Sum{Usage: explain.UsageOf(job)}
 	// An uber job's counters speak of containers that it never had.
 	if !job.Uber {
@@ -73,7 +73,9 @@ func (s Sum) measuredLike(other Sum) bool {
 	}
 	ofEnded := func(s Sum) float64 { return float64(s.KnownRuns) / float64(s.KnownRuns+s.unknownRuns) }
 	ofAll := func(s Sum) float64 { return float64(s.KnownRuns) / float64(s.Runs) }
-	return math.Abs(ofEnded(s)-ofEnded(other)) <= mostDifference && math.Abs(ofAll(s)-ofAll(other)) <= mostWithCutShort
+	alikeAmongEnded := math.Abs(ofEnded(s)-ofEnded(other)) <= mostDifference
+	alikeAmongAll := math.Abs(ofAll(s)-ofAll(other)) <= mostWithCutShort
+	return alikeAmongEnded && alikeAmongAll
 }
 
 // measure is what a waste is told in first, and compared by.

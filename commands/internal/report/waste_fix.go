@@ -27,14 +27,14 @@ const (
 
 // mostWastefulJob returns the name under which a group wasted most, or nothing if it wasted nothing.
 func (l *ledger) mostWastefulJob(a *account) string {
+	if a.now.Wasted == (explain.Amount{}) {
+		return ""
+	}
 	byName := map[string]Sum{}
 	for key, step := range a.steps {
 		sum := byName[key.name]
 		sum.add(step.sum)
 		byName[key.name] = sum
-	}
-	if a.now.Wasted == (explain.Amount{}) {
-		return ""
 	}
 	return slices.MinFunc(slices.Collect(maps.Keys(byName)), func(a, b string) int {
 		return cmp.Or(moreWasteful(byName[a], byName[b], l.Costs), cmp.Compare(a, b))
@@ -129,7 +129,7 @@ func (l *ledger) hasMended(a *account, name string) bool {
 	var latest, usual float64
 	for key, step := range a.steps {
 		if key.name == name && step.successes > 0 {
-			last, _ := SumOf(l.tx.Job(key.cluster, step.latest)).size(l.Costs)
+			last, _ := sumOf(l.tx.Job(key.cluster, step.latest)).size(l.Costs)
 			all, _ := step.sum.size(l.Costs)
 			latest += last
 			usual += all / float64(step.sum.Runs)

@@ -39,7 +39,7 @@ func (l *ledger) mainSpare(job *analyzer.Job) *rules.Spare {
 	if len(parts) == 0 {
 		return nil
 	}
-	wasted := SumOf(job).Wasted
+	wasted := sumOf(job).Wasted
 	first := slices.IndexFunc(parts, func(part rules.Spare) bool {
 		isLarge := part.GiBHours > worthNaming*wasted.GiBHours() || part.CoreHours > worthNaming*wasted.CoreHours()
 		return isLarge && part.Action != ""
@@ -49,7 +49,7 @@ func (l *ledger) mainSpare(job *analyzer.Job) *rules.Spare {
 
 // isSideIssue reports whether advice would free little of what a run wasted.
 func isSideIssue(job *analyzer.Job, finding analyzer.Finding) bool {
-	sum := SumOf(job)
+	sum := sumOf(job)
 	wastedShare := sum.Wasted.CoreHours() / sum.Known.CoreHours()
 	if sum.knowsMemory() {
 		wastedShare = sum.Wasted.GiBHours() / sum.Known.GiBHours()

@@ -134,7 +134,7 @@ func TestWhatCountsAsWaste(t *testing.T) {
 		{"from CSV", fromCSV("a"), ""},
 	}
 	for _, test := range tests {
-		if got := (Usage{}).wasteInFull(SumOf(test.job)); got != test.want {
+		if got := (Usage{}).wasteInFull(sumOf(test.job)); got != test.want {
 			t.Errorf("%s: got %q, want %q", test.name, got, test.want)
 		}
 	}

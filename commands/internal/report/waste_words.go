@@ -214,6 +214,9 @@ func (s Sum) knownOfAll() string {
 
 // WasteSections ranks the jobs and the owners. An owner's fix is left out where a job above has shown it.
 func (u Usage) WasteSections() []Section {
+	if len(u.Jobs) == 0 {
+		return nil
+	}
 	owners := slices.Clone(u.Owners)
 	for i, owner := range owners {
 		isShown := func(job Group) bool {
@@ -223,9 +226,6 @@ func (u Usage) WasteSections() []Section {
 			owners[i].Fix = nil
 			owners[i].Source = nil
 		}
-	}
-	if len(u.Jobs) == 0 {
-		return nil
 	}
 	return []Section{u.Ranking(ByJob, u.Jobs), u.Ranking(ByOwner, owners)}
 }
