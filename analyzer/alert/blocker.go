@@ -73,17 +73,8 @@ func (r *round) noteBlocker(incident Alert) {
 		return
 	}
 	for _, told := range r.tellingsOf(incident) {
-		r.save(Alert{
-			Key:      behindKey(told.Key),
-			Kind:     Incident,
-			At:       r.now,
-			Cluster:  incident.Cluster,
-			Queue:    told.Queue,
-			Headline: "The job ahead of the waiting ones has stopped. " + hold.Action + ".",
-			To:       told.To,
-			Withheld: told.Withheld,
-			Follows:  told.thread(),
-		})
+		headline := "The job ahead of the waiting ones has stopped. " + hold.Action + "."
+		r.save(r.incidentNote(told, behindKey(told.Key), headline))
 	}
 }
 

@@ -27,9 +27,9 @@ func (d *Decider) creepAlert(o Observation, ledger Ledger, now time.Time) (Candi
 	}
 	c := newCandidate(Creep, o.Job, now, "")
 	c.Topic = scriptTopic(o.Job, Creep)
-	var since time.Time
 	d.route(&c)
-	if earlier, found := ledger.LatestAlert(c.Topic); found && (len(earlier.To) > 0 || len(c.To) == 0) {
+	var since time.Time
+	if earlier, found := ledger.LatestAlert(c.Topic); found && !c.reachesFirstListeners(earlier) {
 		if c.apartFrom(earlier) < creepWindow {
 			return Candidate{}, false
 		}
@@ -54,7 +54,7 @@ func isDueACreepCheck(o Observation) bool {
 	if previous < 0 || o.History[previous].Finish.Truncate(units.Day).Equal(o.Job.Finish.Truncate(units.Day)) {
 		return false
 	}
-	// Creep adds that much, so a job of seconds need not be read.
+	// Creep must add at least LeastExcess, so the runs of a shorter job need not be read.
 	isLongEnough := func(run analyzer.Run) bool { return run.Duration > baseline.LeastExcess }
 	return slices.ContainsFunc(o.History[:min(len(o.History), recentRuns)], isLongEnough)
 }
@@ -139,8 +139,9 @@ func recentStarts(o Observation) []time.Time {
 			starts = append(starts, run.Finish.Add(-run.Duration))
 		}
 	}
+	const shortestDailyGap = 16 * time.Hour // on average
 	gaps := time.Duration(len(starts) - 1)
-	if starts[0].Sub(starts[len(starts)-1]) < gaps*units.Day*2/3 {
+	if starts[0].Sub(starts[len(starts)-1]) < gaps*shortestDailyGap {
 		return nil
 	}
 	return starts

@@ -9,7 +9,8 @@ import (
 )
 
 // Every failure is a candidate, so that a subscriber can have each, and the others have a reason on record.
-// track_record.go says whether one is news to the job's owners, and streak.go who hears of it, and where.
+// track_record.go says whether one is news to the job's owners, streak.go counts them, and streak_tell.go says who
+// hears of each, and where.
 
 // failedAlert says that a job has failed.
 func failedAlert(e *evidence) (Candidate, bool) {

@@ -194,17 +194,22 @@ func (r *round) endIncident(incident Alert) {
 		if told.Key != incident.Key && len(told.To) == 0 {
 			continue
 		}
-		r.save(Alert{
-			Key:      EndedKey(told.Key),
-			Kind:     Incident,
-			At:       r.now,
-			Cluster:  incident.Cluster,
-			Queue:    told.Queue,
-			Headline: incidentOverHeadline(incident, r.now),
-			To:       told.To,
-			Withheld: told.Withheld,
-			Follows:  told.thread(),
-		})
+		r.save(r.incidentNote(told, EndedKey(told.Key), incidentOverHeadline(incident, r.now)))
+	}
+}
+
+// incidentNote returns a note for those who got an incident, or one copy of it.
+func (r *round) incidentNote(told Alert, key, headline string) Alert {
+	return Alert{
+		Key:      key,
+		Kind:     Incident,
+		At:       r.now,
+		Cluster:  told.Cluster,
+		Queue:    told.Queue,
+		Headline: headline,
+		To:       told.To,
+		Withheld: told.Withheld,
+		Follows:  told.thread(),
 	}
 }
 

@@ -37,8 +37,8 @@ import (
 //	KEY/ended                              the note that a job, an incident or a server's trouble has ended
 //
 // CLUSTER is the configured name. It may hold slashes, and it is empty for an imported run that names none.
-// JOB is the id in its job_ form, whatever the engine; for missing it is the latest run's. MASTER is the
-// application master's attempt, and HIGH the most bytes that the job had moved. Times count from 1970.
+// JOB is the id in its job_ form, whatever the engine, or a Tez query's dag_ id; for missing it is the latest run's.
+// MASTER is the application master's attempt, and HIGH the most bytes that the job had moved. Times count from 1970.
 //
 // A ledger finds keys by prefix, so all that is about one job, or one incident, starts alike. The full stop keeps
 // an incident's key from being the start of another's.
@@ -46,8 +46,7 @@ import (
 // A topic names news that several events can share. Within a time, a second alert on a topic is a repeat.
 //
 //	CLUSTER/KIND/SCRIPT/RUNID     the jobs of one scheduled run; without a run id there is no topic
-//	CLUSTER/KIND/SCRIPT/          all of a script's runs: slow, long-running, failed and missing
-//	CLUSTER/creep/SCRIPT/
+//	CLUSTER/KIND/SCRIPT/          all of a script's runs: slow, long-running, failed, missing and creep
 //	CLUSTER/slow/SCRIPT/RUNID/over/RECIPIENT
 //	CLUSTER/suggestion/NAME/RULE
 //	CLUSTER/outcome/SCRIPT/RULE
@@ -83,7 +82,8 @@ func lateKey(turn Turn) string {
 	return fmt.Sprintf("%s/%s/%sT%s/%q", turn.Cluster, Late, day, turn.By, turn.Selector.folded())
 }
 
-func lateNoteKey(key, fault string) string { return key + "/" + fault }
+// lateNoteKey names the note on how a turn has ended. For lateEnded it is the same as EndedKey.
+func lateNoteKey(key, ending string) string { return key + "/" + ending }
 
 // EndedKey names the note that what an alert reported has ended.
 func EndedKey(key string) string { return key + "/ended" }

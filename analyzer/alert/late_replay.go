@@ -31,7 +31,7 @@ func (d *Decider) ReplayDeadline(
 
 // passBefore returns the last pass that comes before a time.
 func passBefore(t time.Time) time.Time {
-	return t.Add(-replayOffset - 1).Truncate(replayInterval).Add(replayOffset)
+	return t.Add(-replayOffset - time.Nanosecond).Truncate(replayInterval).Add(replayOffset)
 }
 
 // thinned bounds the work for a pipeline of hundreds of runs a day. A risk that comes and goes between two of the

@@ -85,6 +85,7 @@ func (r *round) streakAfter(c *Candidate, earlier Alert) Streak {
 		s.ForOwners = s.ForOwners || c.record.isNews()
 		return s
 	case goesOn:
+		// The count carries on.
 	case isSoon || neverSteady:
 		s.relapse(isSoon)
 	default:
@@ -181,7 +182,7 @@ func (s *Streak) isNewFault(fault string) bool {
 	return fault != "" && len(s.Faults) < mostFaults && !slices.Contains(s.Faults, fault)
 }
 
-// is takes a step that is not known for any step.
+// is reports whether this is that step of that name. A step that is not known matches any.
 func (f FailedStep) is(name, step string) bool {
 	return f.Name == name && (f.Step == step || f.Step == "" || step == "")
 }

@@ -63,7 +63,8 @@ func (b belief) outlasts(chance float64, soFar time.Duration) time.Duration {
 		longest  = 1e8 // seconds
 		halvings = 20  // leave an error of a second in 15 hours
 	)
-	low, high := logSeconds(soFar), math.Log(longest)
+	low := logSeconds(soFar)
+	high := math.Log(longest)
 	wanted := chance * b.weightAbove(low)
 	for range halvings {
 		if middle := (low + high) / 2; b.weightAbove(middle) > wanted {

@@ -69,7 +69,8 @@ func (c calendar) everyFewDays() (func(date) bool, bool) {
 // firstWeek takes a new step that has run every day so far for one that goes on doing so, but not on a day that
 // may turn out to be its weekend. For a step that starts after midnight, that is Sunday and Monday.
 func (c calendar) firstWeek() (func(date) bool, bool) {
-	first, latest := c[0], c[len(c)-1]
+	first := c[0]
+	latest := c[len(c)-1]
 	if latest-first >= daysPerWeek {
 		return nil, false
 	}
@@ -170,7 +171,7 @@ func (c calendar) monthly() (isDue func(date) bool, found bool) {
 				fit += count
 			}
 		}
-		fitsMost := 4*fit >= 3*len(c)
+		fitsMost := isMostOf(fit, len(c))
 		isBetter := fit > bestFit || (fit == bestFit && places < bestPlaces)
 		if fitsMost && places <= mostDaysAMonth && isBetter {
 			bestFit = fit

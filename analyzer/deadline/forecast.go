@@ -14,18 +14,19 @@ const (
 	// warningChance is how likely a miss must be for a deadline to be at risk. A lower one warns sooner, and more
 	// often for nothing.
 	warningChance = 0.9
-	evens         = 0.5
+	// evenChance is that of a run outlasting its likely time.
+	evenChance = 0.5
 	// grace is how long past its usual time a step may be submitted, or may wait to start, without being held up.
 	grace = 5 * time.Minute
 	// So near a deadline, a warning no longer waits for a run to start, or to show how long it will take.
 	leastNotice = 10 * time.Minute
 )
 
-// span is a predicted time. With warningChance it is at least likely less margin.
+// span is a predicted time. The chance that the real one is at least likely minus margin is warningChance.
 type span struct{ likely, margin time.Duration }
 
 func spanOf(b belief, soFar time.Duration) span {
-	likely := b.outlasts(evens, soFar)
+	likely := b.outlasts(evenChance, soFar)
 	return span{likely: likely, margin: likely - b.outlasts(warningChance, soFar)}
 }
 
@@ -71,7 +72,9 @@ func (f forecaster) worst(tasks []task) (worst forecast, atRisk bool) {
 			f.awaited[k.step] = next
 		}
 		risky := f.isRisky(next)
-		if !found || (risky && !atRisk) || (risky == atRisk && next.likely > worst.likely) {
+		isFirstRisk := risky && !atRisk
+		endsLater := risky == atRisk && next.likely > worst.likely
+		if !found || isFirstRisk || endsLater {
 			worst = *next
 			atRisk = risky
 			found = true
@@ -84,8 +87,8 @@ func (f forecaster) isRisky(next *forecast) bool {
 	left := f.turn.due.Sub(f.now)
 	if run := next.holder.Run; !next.known && run != nil {
 		// A job that has only just begun may well be a short one.
-		age := f.now.Sub(run.Submit)
-		if f.isLastLook || left <= min(leastNotice, age/4) {
+		quarterOfAge := f.now.Sub(run.Submit) / 4
+		if f.isLastLook || left <= min(leastNotice, quarterOfAge) {
 			return true
 		}
 	}
@@ -93,7 +96,9 @@ func (f forecaster) isRisky(next *forecast) bool {
 	case next.held:
 		return next.likely > left
 	case f.isLastLook:
-		return next.likely-next.margin*3/4 > left // there is no later chance to warn
+		// There is no later chance to warn, so a little less certainty will do.
+		narrowerMargin := next.margin * 3 / 4
+		return next.likely-narrowerMargin > left
 	}
 	return next.likely-next.margin > left
 }
@@ -114,7 +119,8 @@ func (f forecaster) of(k task) *forecast {
 		return awaited.followedBy(ready, f.fromScratch(k, NotStarted, false))
 	}
 	// Until a step is overdue, it is better to wait for its start, which shows its input.
-	isOverdue := !k.member.rhythm.timed || f.now.After(f.turn.usualStart(k).Add(grace+2*k.jitter))
+	latestStart := f.turn.usualStart(k).Add(grace + 2*k.jitter)
+	isOverdue := !k.member.rhythm.timed || f.now.After(latestStart)
 	canWait := !f.isLastLook && f.turn.due.Sub(f.now) > leastNotice
 	if !isOverdue && canWait {
 		return nil
@@ -166,7 +172,8 @@ func (f forecaster) fromScratch(k task, reason Reason, held bool) *forecast {
 
 func (f forecaster) running(k task) *forecast {
 	run := k.work.last
-	input, worked := run.Input, run.Duration
+	input := run.Input
+	worked := run.Duration
 	var quiet time.Duration
 	if live := run.live; live != nil {
 		input = baseline.Projected(live.Job, k.history)
@@ -228,7 +235,8 @@ func reasonOfRunning(h Holder, takes time.Duration) Reason {
 	if !h.UsualStart.IsZero() {
 		lost[StartedLate] = h.Run.Finish.Add(-h.Run.Duration).Sub(h.UsualStart)
 	}
-	reason, most := TooLong, h.Usual/10
+	reason := TooLong
+	most := h.Usual / 10 // a smaller loss is no reason
 	for _, candidate := range []Reason{Slow, MoreInput, StartedLate} {
 		if lost[candidate] > most {
 			reason = candidate

@@ -35,7 +35,8 @@ func paceOf(job, usual *analyzer.Job, worked time.Duration) (pace, bool) {
 	}
 	maps, reduces := phasesDone(job)
 	doneIf := func(mapShare float64) float64 { return maps*mapShare + reduces*(1-mapShare) }
-	least, most := doneIf(leastMapShare), doneIf(mostMapShare)
+	least := doneIf(leastMapShare)
+	most := doneIf(mostMapShare)
 	if share, known := mapShareOf(job, usual); known {
 		least = doneIf(share)
 		most = least

@@ -165,22 +165,3 @@ func (j Job) on(cluster string) Job {
 	j.Live = slices.DeleteFunc(slices.Clone(j.Live), func(live Live) bool { return live.Job.Cluster != cluster })
 	return j
 }
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
-}
-
-// median sorts the values, and of two in the middle takes the lower. It is 0 if there are none.
-func median[T cmp.Ordered](values []T) (middle T) {
-	if len(values) == 0 {
-		return middle
-	}
-	slices.Sort(values)
-	return values[(len(values)-1)/2]
-}
-
-// last returns at most so many items from the end.
-func last[T any](most int, items []T) []T { return items[max(len(items)-most, 0):] }

@@ -139,7 +139,7 @@ func (s *step) ranOnMostOf(days []date) bool {
 			ran++
 		}
 	}
-	return 4*ran >= 3*len(days)
+	return isMostOf(ran, len(days))
 }
 
 // prepare works out what the step's past says of a day. Only the runs that had ended by a time say how long it takes.
