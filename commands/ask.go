@@ -33,7 +33,8 @@ func (v Verb) hasFlag(name string) bool {
 func ask(c *call) (Result, error) {
 	first := syntax.FirstWord(c.Typed)
 	verb, notAVerb := verbNamed(first)
-	if notAVerb == nil && !verb.hidden && c.Caller.Terminal && len(c.Args) > 0 {
+	startsWithVerb := notAVerb == nil && !verb.hidden
+	if startsWithVerb && c.Caller.Terminal && len(c.Args) > 0 {
 		c.Verb = verb.Name
 		c.Args = c.Args[1:]
 		return c.answer(verb)
@@ -41,12 +42,7 @@ func ask(c *call) (Result, error) {
 	if notAVerb == nil {
 		notAVerb = errUnread
 	}
-	var verbs []string
-	for _, verb := range Verbs() {
-		verbs = append(verbs, verb.Name)
-	}
-	isMistyped := false
-	err := c.withSite(nil, func(site intent.Site) { isMistyped = intent.IsMistypedVerb(first, verbs, site.Names) })
+	isMistyped, err := c.isMistypedVerb(first)
 	if isMistyped && c.Caller.Terminal && (err != nil || !c.finder.Knows(c.ctx, first)) {
 		return Result{}, notAVerb
 	}
@@ -57,11 +53,9 @@ func ask(c *call) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	hasJob := len(in.Jobs) > 0 && in.Jobs[0].How != intent.ByUnknownName && in.Jobs[0].How != intent.ByLikeness
-	isWhole := hasJob || (in.Verb != "" && len(in.Unread) == 0 && (!in.NeedsJob || c.Thread != ""))
 	isUnknown := len(in.Unread) > 0 || len(in.Jobs) > 0
 	standsForVerb := c.Caller.Terminal && isUnknown && len(strings.Fields(c.Typed)) == 1
-	if !isWhole && (isMistyped || standsForVerb) {
+	if !c.saysEnough(in) && (isMistyped || standsForVerb) {
 		return Result{}, notAVerb
 	}
 	result, err := c.follow(in)
@@ -72,4 +66,21 @@ func ask(c *call) (Result, error) {
 		return Result{}, notAVerb
 	}
 	return c.askWhatIsMeant()
+}
+
+func (c *call) isMistypedVerb(word string) (isMistyped bool, err error) {
+	var verbs []string
+	for _, verb := range Verbs() {
+		verbs = append(verbs, verb.Name)
+	}
+	err = c.withSite(nil, func(site intent.Site) { isMistyped = intent.IsMistypedVerb(word, verbs, site.Names) })
+	return isMistyped, err
+}
+
+// saysEnough reports whether some words name a job that hjob knows, or make a command that lacks nothing.
+func (c *call) saysEnough(in intent.Intent) bool {
+	namesKnownJob := len(in.Jobs) > 0 && in.Jobs[0].How != intent.ByUnknownName && in.Jobs[0].How != intent.ByLikeness
+	lacksJob := in.NeedsJob && c.Thread == ""
+	isWholeCommand := in.Verb != "" && len(in.Unread) == 0 && !lacksJob
+	return namesKnownJob || isWholeCommand
 }

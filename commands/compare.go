@@ -186,13 +186,15 @@ func (c comparison) headline() string {
 	return subject + " " + c.durations() + "." + c.waits()
 }
 
+// noise is the 5% by which runs differ for no reason.
+func (c comparison) noise() time.Duration { return c.other.Run().Duration / 20 }
+
 // durations explains the two durations that the reply shows, so it leaves out the waits to start.
 func (c comparison) durations() string {
 	job := *c.job
 	job.Submit = time.Time{}
 	run, _ := explain.Compare(&job, c.other, c.now)
-	noise := c.other.Run().Duration / 20
-	if run.Difference.Abs() <= noise {
+	if run.Difference.Abs() <= c.noise() {
 		return "took about as long as " + c.otherName
 	}
 	direction := "longer"
@@ -208,7 +210,7 @@ func (c comparison) durations() string {
 
 // waits is a sentence, with a space before it, if the runs' waits to start differ by much.
 func (c comparison) waits() string {
-	least := max(time.Minute, c.other.Run().Duration/20)
+	least := max(time.Minute, c.noise())
 	for _, part := range c.Parts {
 		if part.Reason == queueWaitReason && part.Time.Abs() >= least {
 			return " Before that, " + part.Detail + "."

@@ -107,12 +107,11 @@ func (p *pipelineCheck) examineSiblings(subject *diagnosis.Case) ([]*diagnosis.C
 func (p *pipelineCheck) readSibling(subject *diagnosis.Case, sibling *analyzer.Job) (*diagnosis.Case, error) {
 	other := &diagnosis.Case{Job: sibling, Siblings: subject.Siblings}
 	isFromCluster := subject.Among == diagnosis.InSession || subject.Among == diagnosis.InQuery
-	fileSuffices := len(p.Jobs) > 0 && !isOnlyNamed(sibling)
 	switch {
 	case isFromCluster:
 		other.Job = p.finder.InFull(p.ctx, sibling)
 		other.Known = true
-	case !sibling.ID.IsZero() && !fileSuffices:
+	case !sibling.ID.IsZero() && !p.fileSuffices(sibling):
 		return other, preferWholeJob(p.call, other)
 	}
 	return other, nil

@@ -64,9 +64,7 @@ func subjectAmong(c *call, jobs []*analyzer.Job) (*diagnosis.Case, error) {
 	if len(jobs) > 1 {
 		subject.Siblings = jobs
 	}
-	// A file is taken at its word. Pasted text is usually a part, and the cluster has the whole.
-	fileSuffices := len(c.Jobs) > 0 && !isOnlyNamed(job)
-	if job.ID.IsZero() || fileSuffices {
+	if job.ID.IsZero() || c.fileSuffices(job) {
 		return subject, nil
 	}
 	if err := preferWholeJob(c, subject); err != nil {
@@ -74,6 +72,10 @@ func subjectAmong(c *call, jobs []*analyzer.Job) (*diagnosis.Case, error) {
 	}
 	return subject, nil
 }
+
+// fileSuffices reports whether a job came from a file, which is taken at its word. Pasted text is usually a part,
+// and the cluster has the whole.
+func (c *call) fileSuffices(job *analyzer.Job) bool { return len(c.Jobs) > 0 && !isOnlyNamed(job) }
 
 // preferWholeJob puts the job as a cluster or the store has it in place of the caller's, unless that tells less.
 // Failing to find it is an error only if the caller's own text says nothing.

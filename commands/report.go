@@ -6,12 +6,10 @@ import (
 	"time"
 
 	"github.com/hjob-project/hjob/analyzer"
-	"github.com/hjob-project/hjob/analyzer/alert"
 	"github.com/hjob-project/hjob/analyzer/units"
 	"github.com/hjob-project/hjob/commands/internal/report"
 	"github.com/hjob-project/hjob/commands/internal/words"
 	"github.com/hjob-project/hjob/commands/reply"
-	"github.com/hjob-project/hjob/store"
 )
 
 func reportVerb() Verb {
@@ -55,15 +53,11 @@ func sumUp(c *call) (Result, error) {
 
 // quoteErrors adds the error text that the caller may read here.
 func quoteErrors(c *call, summary report.Report) error {
-	var claims []alert.Claim
-	err := c.Store.View(func(tx *store.Tx) error {
-		claims = tx.Audience().Claims
-		return nil
-	})
+	audience, err := readAudience(c.Store)
 	if err != nil {
 		return err
 	}
-	summary.Quote(func(job *analyzer.Job) bool { return c.access.MayReadErrors(job, claims, c.Clusters) })
+	summary.Quote(func(job *analyzer.Job) bool { return c.access.MayReadErrors(job, audience.Claims, c.Clusters) })
 	return nil
 }
 

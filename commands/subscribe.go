@@ -85,7 +85,7 @@ func subscribe(c *call) (Result, error) {
 	var r reply.Reply
 	outcome := gets + alertsOf(wanted) + "." + limitSentences(wanted, before, c.clock.Zone)
 	r.AddSpans(reply.Text, words.Who(wanted.To), reply.Span{Text: outcome})
-	if asked.singleOutLate() && wanted.Deadline == "" {
+	if asked.singlesOutLate() && wanted.Deadline == "" {
 		r.Add(reply.Text, "It has no deadline, so nothing can be late. Subscribe again with --by 07:00 to set one.")
 	}
 	r.Add(reply.Note, strings.TrimSpace(note))

@@ -1,7 +1,6 @@
 package commands
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -66,21 +65,9 @@ func readTerms(c *call) (name []string, t terms, err error) {
 			name, stated[flag] = withStrayUnit(name, value)
 		}
 	}
-	for {
-		var kinds []alert.Kind
-		name, kinds = cutKinds(name)
-		t.kinds = append(kinds, t.kinds...)
-		rest, flag, value := cutPhrase(name)
-		// A job that is called "top sellers by 7" needs no quotes.
-		if flag == "" || isKnownName(c, tidy(strings.Join(name, " "))) {
-			break
-		}
-		if other, twice := stated[flag]; twice && other != value {
-			return nil, terms{}, usagef("--%s is given twice, as %q and %q. A subscription has only one",
-				flag, words.ShortName(value), words.ShortName(other))
-		}
-		name = rest
-		stated[flag] = value
+	name, t.kinds, err = cutTerms(c, name, stated)
+	if err != nil {
+		return nil, terms{}, err
 	}
 
 	flagKinds, err := parseKinds(c.Flags["kinds"])
@@ -103,6 +90,29 @@ func readTerms(c *call) (name []string, t terms, err error) {
 		t.slowerThan = &limit
 	}
 	return name, t, nil
+}
+
+// cutTerms takes kinds and phrases, in any order, off the end of the arguments. It adds each phrase's value to those
+// stated, by flag.
+func cutTerms(c *call, args []string, stated map[string]string) (name []string, kinds []alert.Kind, err error) {
+	name = args
+	for {
+		var more []alert.Kind
+		name, more = cutKinds(name)
+		kinds = append(more, kinds...)
+
+		rest, flag, value := cutPhrase(name)
+		// A job that is called "top sellers by 7" needs no quotes.
+		if flag == "" || isKnownName(c, tidy(strings.Join(name, " "))) {
+			return name, kinds, nil
+		}
+		if other, twice := stated[flag]; twice && other != value {
+			return nil, nil, usagef("--%s is given twice, as %q and %q. A subscription has only one",
+				flag, words.ShortName(value), words.ShortName(other))
+		}
+		name = rest
+		stated[flag] = value
+	}
 }
 
 var strayUnit = regexp.MustCompile(`(?i)^([ap]\.?m\.?|hours?|hrs?|minutes?|mins?|days?|weeks?)$`)
@@ -215,37 +225,7 @@ func sameTerms(a, b alert.Subscription) bool {
 	return slices.Equal(a.Kinds, b.Kinds) && a.Deadline == b.Deadline && a.SlowerThan == b.SlowerThan
 }
 
-// limitsOf words a subscription's deadline and limit for a list: "by 07:00, slower than 2h".
-func limitsOf(s alert.Subscription) string {
-	var parts []string
-	if s.Deadline != "" {
-		parts = append(parts, "by "+s.Deadline)
-	}
-	if s.SlowerThan > 0 {
-		parts = append(parts, "slower than "+units.Duration(s.SlowerThan))
-	}
-	return strings.Join(parts, ", ")
-}
-
-// limitSentences says what the deadline and the limit now are, or that they are gone. Each starts with a space.
-func limitSentences(s, earlier alert.Subscription, zone *time.Location) string {
-	var text string
-	switch {
-	case s.Deadline != "":
-		text = fmt.Sprintf(" The deadline is %s (%s), and hjob warns as soon as it is at risk.", s.Deadline, zone)
-	case earlier.Deadline != "":
-		text = " The deadline of " + earlier.Deadline + " is removed."
-	}
-	switch {
-	case s.SlowerThan > 0:
-		text += " A run is slow once it has taken " + units.Duration(s.SlowerThan) + "."
-	case earlier.SlowerThan > 0:
-		text += " The limit of " + units.Duration(earlier.SlowerThan) + " is removed."
-	}
-	return text
-}
-
-// singleOutLate reports whether late alerts were asked for by name, and not as one of all kinds.
-func (t terms) singleOutLate() bool {
+// singlesOutLate reports whether late alerts were asked for by name, and not as one of all kinds.
+func (t terms) singlesOutLate() bool {
 	return slices.Contains(t.kinds, alert.Late) && len(t.kinds) < len(alert.Subscribable())
 }

@@ -72,14 +72,6 @@ func usageSheet(c *call, used report.Usage, by report.Grouping) [][]files.Cell {
 
 // usageRow has the JSON's figures under the JSON's names. What is unknown is empty.
 func usageRow(c *call, by report.Grouping, group report.Group, data report.GroupData) []sheetCell {
-	text := func(title, value string) sheetCell { return sheetCell{title, files.Cell{Text: value}} }
-	figure := func(title string, value *float64) sheetCell { return sheetCell{title, files.Cell{Figure: value}} }
-	positive := func(title string, value float64) sheetCell {
-		if value <= 0 {
-			return text(title, "")
-		}
-		return figure(title, &value)
-	}
 	var before report.Figures
 	if data.Before != nil {
 		before = *data.Before
@@ -93,42 +85,56 @@ func usageRow(c *call, by report.Grouping, group report.Group, data report.Group
 		source = *data.Source
 	}
 
-	related := text("most_wasteful_job", data.Mostly)
+	related := textCell("most_wasteful_job", data.Mostly)
 	if by.IsOfJobs() {
-		related = text("owner", group.Owner)
+		related = textCell("owner", group.Owner)
 	}
 	hours := []sheetCell{
-		text(string(by), data.Name),
-		figure("runs", new(float64(data.Runs))),
-		figure("measured_runs", new(float64(data.MeasuredRuns))),
-		positive("duration_hours", group.Duration.Hours()),
-		positive("reserved_gib_hours", data.ReservedGiBHours),
-		figure("measured_gib_hours", data.MeasuredGiBHours),
+		textCell(string(by), data.Name),
+		figureCell("runs", new(float64(data.Runs))),
+		figureCell("measured_runs", new(float64(data.MeasuredRuns))),
+		positiveCell("duration_hours", group.Duration.Hours()),
+		positiveCell("reserved_gib_hours", data.ReservedGiBHours),
+		figureCell("measured_gib_hours", data.MeasuredGiBHours),
 		usedCell("used_gib_hours", data.UsedGiBHours, data.MeasuredGiBHours),
-		figure("wasted_gib_hours", data.WastedGiBHours),
-		figure("wasted_gib_hours_before", before.WastedGiBHours),
-		positive("reserved_core_hours", data.ReservedCoreHours),
-		figure("measured_core_hours", data.MeasuredCoreHours),
+		figureCell("wasted_gib_hours", data.WastedGiBHours),
+		figureCell("wasted_gib_hours_before", before.WastedGiBHours),
+		positiveCell("reserved_core_hours", data.ReservedCoreHours),
+		figureCell("measured_core_hours", data.MeasuredCoreHours),
 		usedCell("used_core_hours", data.UsedCoreHours, data.MeasuredCoreHours),
-		figure("wasted_core_hours", data.WastedCoreHours),
-		figure("wasted_core_hours_before", before.WastedCoreHours),
+		figureCell("wasted_core_hours", data.WastedCoreHours),
+		figureCell("wasted_core_hours_before", before.WastedCoreHours),
 	}
 	var money []sheetCell
 	if c.Settings.Costs.IsSet() {
 		money = []sheetCell{
-			figure("cost", data.Cost),
-			figure("wasted_cost", data.WastedCost),
-			figure("wasted_cost_before", before.WastedCost),
-			text("currency", c.Settings.Costs.Currency),
+			figureCell("cost", data.Cost),
+			figureCell("wasted_cost", data.WastedCost),
+			figureCell("wasted_cost_before", before.WastedCost),
+			textCell("currency", c.Settings.Costs.Currency),
 		}
 	}
 	return slices.Concat(hours, money, []sheetCell{
-		figure("waste_change", data.WasteChange),
+		figureCell("waste_change", data.WasteChange),
 		related,
-		text("fix", cmp.Or(fix.Action, source.Action)),
-		text("setting", strings.Join(fix.Lines, " ")),
-		text("source", source.Summary),
+		textCell("fix", cmp.Or(fix.Action, source.Action)),
+		textCell("setting", strings.Join(fix.Lines, " ")),
+		textCell("source", source.Summary),
 	})
+}
+
+func textCell(title, text string) sheetCell { return sheetCell{title, files.Cell{Text: text}} }
+
+func figureCell(title string, figure *float64) sheetCell {
+	return sheetCell{title, files.Cell{Figure: figure}}
+}
+
+// positiveCell is for a figure whose 0 means that it is unknown.
+func positiveCell(title string, figure float64) sheetCell {
+	if figure <= 0 {
+		return sheetCell{title: title}
+	}
+	return figureCell(title, &figure)
 }
 
 // usedCell is 0 only where something was measured.
@@ -136,5 +142,5 @@ func usedCell(title string, used float64, measured *float64) sheetCell {
 	if used == 0 && measured == nil {
 		return sheetCell{title: title}
 	}
-	return sheetCell{title, files.Cell{Figure: &used}}
+	return figureCell(title, &used)
 }

@@ -148,10 +148,10 @@ func (n name) hasPart(key string) bool {
 	for start := range parts {
 		rest := key
 		for _, part := range parts[start:] {
-			var fits bool
-			if rest, fits = strings.CutPrefix(rest, part); !fits {
+			if !strings.HasPrefix(rest, part) {
 				break
 			}
+			rest = rest[len(part):]
 			if rest == "" {
 				return true
 			}

@@ -17,7 +17,7 @@ type Notice struct {
 	Failure  bool
 }
 
-// How much it says for a name that a notice has it.
+// The weights of a word in a notice: the higher, the likelier that it is the job's name.
 const (
 	asPlainWord  = 1
 	asIdentifier = 2 // written as only a name would be
@@ -71,9 +71,10 @@ func ReadNotice(text string, names *Names) Notice {
 	for _, score := range slices.Backward(slices.Sorted(maps.Keys(byScore))) {
 		if fitting := names.shown(byScore[score]); len(fitting) > 0 {
 			notice.Job = Subject{How: ByName, Names: fitting}
-			notice.Labelled = score >= wholeScore(asGroup) || score <= asJob
-			// A piece of a name will do, unless the notice gives another for the piece that is missing.
 			isInPart := score < wholeScore(asPlainWord)
+			// A piece of a name scores only after a label.
+			notice.Labelled = isInPart || score >= wholeScore(asGroup)
+			// A piece will do, unless the notice gives another for the piece that is missing.
 			if isInPart && isGiven[asGroup] && isGiven[asJob] {
 				notice.Job.How = ByLikeness
 			}

@@ -24,8 +24,9 @@ type Span struct {
 }
 
 const (
-	week  = 7 * units.Day
-	month = 30 * units.Day
+	daysPerWeek = 7
+	week        = daysPerWeek * units.Day
+	month       = 30 * units.Day
 
 	// A night runs from the end of one working day to the start of the next.
 	eveningHour = 18
@@ -117,64 +118,6 @@ func (s *sentence) clockAt(i int) (clock string, end int) {
 	return fmt.Sprintf("%02d:%02d", hour, minute), end
 }
 
-// takeFigures takes the numbers that are no job's: executors, counts, limits and times of day.
-func (s *sentence) takeFigures() {
-	for i := 0; i < len(s.words); i++ {
-		count := s.countAt(i)
-		length, lengthEnd := s.lengthAt(i + 1)
-		clock, clockEnd := s.clockAt(i + 1)
-		switch {
-		case count != "" && s.isExecutors(i):
-			s.executors = count // the last one, in "from 10 executors to 20"
-			s.take(i, i+1, figureSlot)
-		case length > 0 && s.isAt(i, "than exceeds over") && !s.isAt(i+1, "the"):
-			s.slowerThan = units.Span(length).String()
-			start := i
-			if s.isAt(i-1, "slower longer") {
-				start--
-			}
-			s.take(start, lengthEnd, figureSlot)
-		case length > 0:
-		case clock != "" && s.isAt(i, "by before"):
-			s.deadline = clock
-			s.take(i, clockEnd, figureSlot)
-		case clock != "" && s.isAt(i, "until till til"):
-			s.length = s.lengthUntil(s.next(clock))
-			s.take(i, clockEnd, timeSlot)
-		case clock != "" && s.isAt(i, "at since around"):
-			s.take(i, clockEnd, timeSlot)
-		case count != "" && s.isCount(i):
-			s.count = count
-			s.take(i, i+1, figureSlot)
-		}
-	}
-}
-
-func (s *sentence) countAt(i int) string {
-	count, err := strconv.Atoi(s.at(i))
-	if err != nil && !s.isAt(i, "a an one") {
-		count = int(spokenCounts[s.at(i)])
-	}
-	if count <= 0 {
-		return ""
-	}
-	return strconv.Itoa(count)
-}
-
-func (s *sentence) isExecutors(i int) bool {
-	const executors = "executors executor execs"
-	follows := s.isAt(i-1, executors) || (s.isAt(i-1, "to of") && s.has(executors))
-	return s.isAt(i+1, executors) || follows
-}
-
-func (s *sentence) isCount(i int) bool {
-	if length, _ := s.lengthAt(i); length > 0 || strings.HasPrefix(s.at(i), "0") {
-		return false
-	}
-	return s.isAt(i-1, "top last latest past first") ||
-		s.isAt(i+1, "runs jobs lines alerts times biggest largest most reducers mappers tasks gb percent")
-}
-
 // next returns when a time of day next comes.
 func (s *sentence) next(clock string) time.Time {
 	parsed, _ := time.Parse("15:04", clock) // clockAt wrote it
@@ -226,7 +169,7 @@ func (s *sentence) timeAt(i int) (span Span, muteLength string, end int) {
 		span = s.lastOf(length)
 		if s.isAt(end, "ago") {
 			span.From = span.From.Add(-units.Day)
-			span.To = s.Now.Add(-length * 9 / 10) // "a week ago" is no exact time
+			span.To = s.roughlyAgo(length)
 			return span, "", end + 1
 		}
 		span.isLength = true
@@ -256,24 +199,29 @@ func (s *sentence) timeAt(i int) (span Span, muteLength string, end int) {
 	case s.isAt(i, "weekend"):
 		span = s.day(-s.daysSince(time.Saturday))
 		span.To = span.From.AddDate(0, 0, 2)
-		return span, s.lengthUntil(s.dayAt(7-s.daysSince(time.Monday), morningHour)), i + 1
+		return span, s.lengthUntil(s.dayAt(daysPerWeek-s.daysSince(time.Monday), morningHour)), i + 1
 	case s.isAt(i, "last previous") && unit >= week && !s.isAt(i-1, "the"):
 		span = s.lastOf(unit)
 		span.From = s.Now.Add(-2 * unit)
-		span.To = s.Now.Add(-unit * 9 / 10)
+		span.To = s.roughlyAgo(unit)
 		return span, "", i + 2
 	case s.isAt(i, "this last past the next") && unit >= time.Hour && len(next) > 1:
 		span = s.lastOf(unit)
 		return span, span.Since, i + 2
 	}
-	for weekday := range time.Weekday(7) {
+	return s.namedDayAt(i)
+}
+
+// namedDayAt is timeAt for a day of the week or a date.
+func (s *sentence) namedDayAt(i int) (span Span, muteLength string, end int) {
+	for weekday := range time.Weekday(daysPerWeek) {
 		if strings.EqualFold(strings.TrimSuffix(s.at(i), "s"), weekday.String()) {
 			back := s.daysSince(weekday)
-			end := s.dayAt(7-back, morningHour)
+			nextMorning := s.dayAt(daysPerWeek-back, morningHour)
 			if back == 0 && s.isAt(i-1, "last") {
-				back = 7
+				back = daysPerWeek
 			}
-			return s.day(-back), s.lengthUntil(end), i + 1
+			return s.day(-back), s.lengthUntil(nextMorning), i + 1
 		}
 	}
 	if date, err := time.ParseInLocation(time.DateOnly, s.words[i].text, s.Now.Location()); err == nil {
@@ -282,7 +230,12 @@ func (s *sentence) timeAt(i int) (span Span, muteLength string, end int) {
 	return Span{}, "", 0
 }
 
-func (s *sentence) daysSince(weekday time.Weekday) int { return int(s.Now.Weekday()-weekday+7) % 7 }
+// roughlyAgo returns the latest time that "a week ago" may mean, which is a tenth short of the week.
+func (s *sentence) roughlyAgo(length time.Duration) time.Time { return s.Now.Add(-length * 9 / 10) }
+
+func (s *sentence) daysSince(weekday time.Weekday) int {
+	return int(s.Now.Weekday()-weekday+daysPerWeek) % daysPerWeek
+}
 
 func (s *sentence) day(fromToday int) Span { return dayFrom(s.dayAt(fromToday, 0)) }
 

@@ -1,6 +1,7 @@
 package lookup
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -99,8 +100,9 @@ func (f *Finder) Numbered(ctx context.Context, number int) ([]*analyzer.Job, err
 // unstored returns the live jobs and, while the store is empty, those that have ended in the last day.
 func (f *Finder) unstored(ctx context.Context) []*analyzer.Job {
 	jobs := f.LiveJobs(ctx)
-	for range f.Store.Search(ctx, store.Search{Wanted: func(run *analyzer.Job) bool { return f.Sees(run.Cluster) }}) {
-		return jobs
+	isShown := func(run *analyzer.Job) bool { return f.Sees(run.Cluster) }
+	for range f.Store.Search(ctx, store.Search{Wanted: isShown}) {
+		return jobs // one run shows that the store is not empty
 	}
 	if f.lastDay == nil {
 		ended, _ := f.EndedSince(ctx, f.Now.Add(-units.Day))
@@ -118,10 +120,7 @@ type Recent struct {
 }
 
 func (r Recent) covers(run *analyzer.Job) bool {
-	began := run.Submit
-	if began.IsZero() {
-		began = run.Start
-	}
+	began := cmp.Or(run.Submit, run.Start)
 	endedBefore := !run.State.Live() && run.Finish.Before(r.From)
 	beganAfter := !r.To.IsZero() && began.After(r.To)
 	return !endedBefore && !beganAfter && r.Wanted(run)
@@ -137,7 +136,8 @@ func (f *Finder) Newest(ctx context.Context, recent Recent, most int) ([]*analyz
 		return !isRepeat && f.Sees(run.Cluster) && recent.covers(run)
 	}
 	for _, job := range f.unstored(ctx) {
-		if len(runs) < most && (recent.Name == "" || f.IsNameOf(recent.Name, job)) && isWanted(job) {
+		hasName := recent.Name == "" || f.IsNameOf(recent.Name, job)
+		if len(runs) < most && hasName && isWanted(job) {
 			runs = append(runs, job)
 		}
 	}

@@ -21,7 +21,8 @@ func (f *Finder) ByID(ctx context.Context, id analyzer.JobID) (*analyzer.Job, er
 	}
 	if err != nil {
 		// The store can have a session's queries without the session, as it does after an import.
-		if job = f.sessionOfKept(id); job == nil {
+		job = f.sessionOfKept(id)
+		if job == nil {
 			return nil, err
 		}
 		noteFallback(job, err)
