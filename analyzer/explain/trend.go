@@ -35,7 +35,8 @@ func isBackTo(normal time.Duration, history []analyzer.Run) bool {
 		if run.Duration >= normal {
 			return false
 		}
-		if back++; back == enough {
+		back++
+		if back == enough {
 			return true
 		}
 	}
