@@ -146,6 +146,14 @@ func listHistory(c *call, job recurringJob, limit int) (Result, error) {
 	data.Deadlines = job.deadlines
 	search := store.Search{Names: job.names, Wanted: func(run *analyzer.Job) bool { return c.finder.Sees(run.Cluster) }}
 	list := listing.First(limit, c.Store.Search(c.ctx, search))
+	return historyResult(c, data, list, func(runs []*analyzer.Job) reply.Reply { return job.reply(c.clock, runs) })
+}
+
+// historyResult writes a list of runs out as it is read, if that was asked for. Otherwise it adds them to the data,
+// and has them worded.
+func historyResult(
+	c *call, data historyData, list listing.Runs, word func([]*analyzer.Job) reply.Reply,
+) (Result, error) {
 	if c.streams() {
 		return c.stream(list, data.document(c.now))
 	}
@@ -156,7 +164,7 @@ func listHistory(c *call, job recurringJob, limit int) (Result, error) {
 	for _, run := range runs {
 		data.Runs = append(data.Runs, jsonform.RunOf(run, c.now))
 	}
-	return Result{Data: data, Reply: job.reply(c.clock, runs)}, nil
+	return Result{Data: data, Reply: word(runs)}, nil
 }
 
 func (d historyData) document(now time.Time) listing.Document {

@@ -51,19 +51,11 @@ func historyOfGlob(c *call) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	if c.streams() {
-		return c.stream(list, data.document(c.now))
-	}
-	runs, err := listing.Collect(list)
-	if err != nil {
-		return Result{}, err
-	}
-	for _, run := range runs {
-		data.Runs = append(data.Runs, jsonform.RunOf(run, c.now))
-	}
-	r := globReply(c.clock, glob, names, runs)
-	addPunctuality(&r, data.Deadlines)
-	return Result{Data: data, Reply: r}, nil
+	return historyResult(c, data, list, func(runs []*analyzer.Job) reply.Reply {
+		r := globReply(c.clock, glob, names, runs)
+		addPunctuality(&r, data.Deadlines)
+		return r
+	})
 }
 
 func globReply(clock words.Clock, glob string, names []string, runs []*analyzer.Job) reply.Reply {

@@ -75,7 +75,7 @@ func (w lateWords) stoppage() string {
 
 // expectedEnd rounds up, since rounding down could give the deadline itself.
 func (w lateWords) expectedEnd() string {
-	return w.clock(w.End.Add(time.Minute - 1).Truncate(time.Minute))
+	return w.clock(w.End.Add(time.Minute - time.Nanosecond).Truncate(time.Minute))
 }
 
 // title names the job, or the pipeline.
@@ -210,7 +210,8 @@ func (w lateWords) habit() string {
 		habit += "starts at " + w.clock(h.UsualStart.Round(time.Minute)) + " and "
 	}
 	habit += "takes " + roughly(h.Usual) + "."
-	if h.Predicted > h.Usual+h.Usual/10 {
+	aTenthOverUsual := h.Usual + h.Usual/10
+	if h.Predicted > aTenthOverUsual {
 		habit += " For this much input, " + roughly(h.Predicted) + " is expected."
 	}
 	return habit

@@ -32,7 +32,11 @@ func whyOldNews(c *Candidate, ledger Ledger) string {
 	if !found || !c.repeats(earlier) {
 		return ""
 	}
-	return fmt.Sprintf("it repeats the alert about %s, %s earlier", earlier.JobID, units.Duration(c.apartFrom(earlier)))
+	return repeatOf(earlier.JobID, c.apartFrom(earlier))
+}
+
+func repeatOf(jobID string, apart time.Duration) string {
+	return fmt.Sprintf("it repeats the alert about %s, %s earlier", jobID, units.Duration(apart))
 }
 
 // repeats reports whether an earlier alert on the candidate's topic has already given its news.

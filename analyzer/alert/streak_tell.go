@@ -116,7 +116,7 @@ func (r *round) whyNotForOwners(c *Candidate, needsThread bool, listening []Reci
 	if apart >= wait {
 		return ""
 	}
-	return fmt.Sprintf("it repeats the alert about %s, %s earlier", s.HeardJob, units.Duration(apart))
+	return repeatOf(s.HeardJob, apart)
 }
 
 // addStanding says how long the job has been failing, or that it no longer is.

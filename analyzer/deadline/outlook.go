@@ -154,7 +154,8 @@ func (t *Turn) worstDelay(tasks []task) *Holder {
 		}
 		h := t.holderOf(k, analyzer.Input{})
 		lost := h.Run.Duration - h.Usual
-		if h.Usual > 0 && lost > max(mostLost, h.Usual/4) {
+		lostAQuarter := h.Usual > 0 && lost > h.Usual/4
+		if lostAQuarter && lost > mostLost {
 			worst = &h
 			mostLost = lost
 		}

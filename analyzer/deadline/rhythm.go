@@ -229,7 +229,8 @@ func (r rhythm) deciding(day date, tries []try) []batch {
 	}
 	// A run by hand on the evening before does not stand for the scheduled one.
 	offTime := func(b batch) time.Duration { return (day.wall() - r.lead - b.wall()).Abs() }
-	for r.timed && len(batches) > 1 && batches[1].wall() < day.wall() && offTime(batches[1]) < offTime(batches[0]) {
+	isLikelier := func(next, b batch) bool { return next.wall() < day.wall() && offTime(next) < offTime(b) }
+	for r.timed && len(batches) > 1 && isLikelier(batches[1], batches[0]) {
 		batches = batches[1:]
 	}
 	if firstSuccess := slices.IndexFunc(batches, batch.succeeded); r.several && firstSuccess >= 0 {

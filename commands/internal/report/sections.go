@@ -50,7 +50,7 @@ func (r Report) VotesSection() Section {
 
 func linesOf[Entry fmt.Stringer](entries []Entry) []string {
 	var lines []string
-	for _, entry := range entries[:min(len(entries), mostEntries)] {
+	for _, entry := range firstOf(entries, mostEntries) {
 		lines = append(lines, entry.String())
 	}
 	return lines
