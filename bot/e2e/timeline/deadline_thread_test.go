@@ -63,7 +63,7 @@ func TestADeadlinesWarningSaysHowOldOrRoughItsFactsAre(t *testing.T) {
 		r.Say(rig.Bo, rig.General, "subscribe load late by 1")
 		r.Say(rig.Bo, rig.Queue, "subscribe model late by 00:50")
 		r.Pass(54 * minute)
-		r.WantHeard(rig.General, "Why, when hjob last read its tasks: it is waiting for task_")
+		r.WantHeard(rig.General, "Why, when hjob last read its tasks: it is waiting for map ")
 		r.WantHeard(rig.Queue, "the expected end is a rough guess")
 	})
 }
