@@ -302,13 +302,13 @@ func TestAnInputAlertGivesTheExtremeThatWasPassed(t *testing.T) {
 	history[4].Input.Amount = gigabyte / 2
 	cases := map[int64][]string{
 		9 * gigabyte: {
-			"orders has read far more input than ever.",
-			"It read 9 GB. It usually reads 1 GB, and the most so far was 2 GB.",
+			"orders has read far more input than usual.",
+			"It read 9 GB. It usually reads 1 GB, and the most in its recent runs was 2 GB.",
 			"Check its input path and filters, and what wrote that input.",
 		},
 		1000: {
 			"orders read next to no input.",
-			"It read 1 kB. It usually reads 1 GB, and the least so far was 500 MB.",
+			"It read 1 kB. It usually reads 1 GB, and the least in its recent runs was 500 MB.",
 			"Check that the upstream job wrote its output.",
 		},
 	}

@@ -17,13 +17,13 @@ func inputChange(e *evidence) (baseline.InputChange, bool) {
 	return change, true
 }
 
-// inputChangedAlert says that a job has read far more than ever, or next to nothing.
+// inputChangedAlert says that a job has read far more than in any recent run, or next to nothing.
 func inputChangedAlert(e *evidence, change baseline.InputChange) Candidate {
 	news := "read next to no input"
 	extreme := "least"
 	action := "Check that the upstream job wrote its output."
 	if change.Grew {
-		news = "has read far more input than ever"
+		news = "has read far more input than usual"
 		extreme = "most"
 		action = "Check its input path and filters, and what wrote that input."
 	}
@@ -31,7 +31,7 @@ func inputChangedAlert(e *evidence, change baseline.InputChange) Candidate {
 	record := analyzer.Input{Amount: change.Extreme, Unit: change.Unit}
 
 	c := newCandidate(InputChanged, e.Job, e.now, news)
-	c.Details = []string{fmt.Sprintf("It read %s. It usually reads %s, and the %s so far was %s.",
+	c.Details = []string{fmt.Sprintf("It read %s. It usually reads %s, and the %s in its recent runs was %s.",
 		e.Job.Input.Describe(), usual.Describe(), extreme, record.Describe())}
 	c.Action = action
 	return c

@@ -35,7 +35,7 @@ func TestASlowJobIsToldWhileItRunsAndNotAgain(t *testing.T) {
 
 func TestMoreInputIsNotSlowAndFarMoreIsItsOwnAlert(t *testing.T) {
 	t.Parallel()
-	for times, want := range map[float64][]string{3: nil, 9: {"far more input than ever"}, 0.001: {"next to no input"}} {
+	for times, want := range map[float64][]string{3: nil, 9: {"far more input than usual"}, 0.001: {"next to no input"}} {
 		timeline(t, sometimes, func(t *testing.T, r *rig.Rig) {
 			addHistory(r, orders, 12)
 			job := orders

@@ -166,6 +166,6 @@ func (r *Report) checkHistoryFilter(ctx context.Context, cluster *yarn.Client, n
 	if ignores, _ := cluster.HistoryIgnoresTimes(ctx); ignores {
 		r.add(name, warned, "the history server sends all its jobs whenever hjob asks for the latest, because "+
 			"a gateway drops the query, as Knox's JOBHISTORYUI service does. hjob filters them itself, which is slower. "+
-			"Give history_server the server's own address, or mend Knox's rule as docs/clusters.md shows")
+			"Give history_server the server's own address, or fix Knox's rule as docs/clusters.md shows")
 	}
 }

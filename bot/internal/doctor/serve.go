@@ -65,7 +65,7 @@ func (r *Report) compareWithServe(c *config.Config, status control.Status) {
 			someOf(changes.NeedRestart))
 	}
 	if status.Refusal != "" {
-		r.add(serveCheck, warned, "it refused its last reload: %s. The file may have been mended since. %s",
+		r.add(serveCheck, warned, "it refused its last reload: %s. The file may have been fixed since. %s",
 			status.Refusal, howToReload(status))
 	}
 	for _, name := range changes.NewClusters {

@@ -57,7 +57,7 @@ func (c *Case) ofUsual() string {
 	case isLonger:
 		return c.tookLonger(over) + c.allowance(over)
 	case inputChanged && change.Grew:
-		return "has read far more input than ever: " + c.inputBeside(change)
+		return "has read far more input than usual: " + c.inputBeside(change)
 	case inputChanged && c.Job.State == analyzer.Succeeded:
 		return "read next to no input: " + c.inputBeside(change)
 	}

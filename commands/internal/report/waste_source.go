@@ -21,7 +21,7 @@ func (l *ledger) sourceOf(a *account, name string) *rules.Spare {
 	// A stream or a server always ends by being killed, and its figures are as good as any.
 	job := l.tx.Job(key.cluster, step.latestCutShort)
 	if job.State == analyzer.Failed {
-		return &rules.Spare{Summary: "That comes from runs that did not succeed", Action: "Mend its failure first"}
+		return &rules.Spare{Summary: "That comes from runs that did not succeed", Action: "Fix its failure first"}
 	}
 	return l.mainSpare(job)
 }

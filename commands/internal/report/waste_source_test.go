@@ -90,7 +90,7 @@ func TestEveryWasterIsToldWhereItsWasteLies(t *testing.T) {
 		},
 		{
 			name: "it only fails", job: with(executorsOf("a", 1), ended(analyzer.Failed)), runs: 2,
-			want: "That comes from runs that did not succeed. Mend its failure first.",
+			want: "That comes from runs that did not succeed. Fix its failure first.",
 		},
 	}
 	for _, test := range tests {
