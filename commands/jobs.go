@@ -42,6 +42,7 @@ type listedData struct {
 
 type jobsData struct {
 	Jobs []listedData `json:"jobs"`
+	Late []alertData  `json:"late,omitempty"`
 	Gaps []string     `json:"gaps,omitempty"`
 }
 
@@ -52,6 +53,7 @@ type jobList struct {
 	runs    listing.Runs
 	live    int // how many are live, whether or not the limit lets them be listed
 	healths map[*analyzer.Job]health
+	late    []alertData
 	gaps    []string
 }
 
@@ -60,7 +62,7 @@ func jobs(c *call) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	data := jobsData{Jobs: []listedData{}, Gaps: list.gaps}
+	data := jobsData{Jobs: []listedData{}, Late: list.late, Gaps: list.gaps}
 	rowOf := func(job *analyzer.Job) listedData {
 		return listedData{Run: jsonform.RunOf(job, c.now), Health: list.healths[job]}
 	}
@@ -108,6 +110,11 @@ func listJobs(c *call) (jobList, error) {
 		list.healths[job.Job] = job.health
 	}
 
+	if state == stateLate {
+		if list.late, err = lateAlerts(c, filter, limit); err != nil {
+			return jobList{}, err
+		}
+	}
 	if state.isOnlyOfLiveJobs() {
 		list.runs = listing.First(limit, listing.Of(liveJobs))
 		return list, nil
@@ -169,6 +176,9 @@ func jobsReply(c *call, list jobList, listed []*analyzer.Job) reply.Reply {
 	})
 	for _, job := range listed {
 		table.Row(words.Title(job), c.clock.Standing(job), list.healths[job], job.User, job.Queue, job.DisplayID())
+	}
+	if list.state == stateLate {
+		addLateAlerts(&r, list.late)
 	}
 	r.Add(reply.Note, strings.Join(list.gaps, " "))
 	return r

@@ -10,11 +10,14 @@ import (
 // jobState is a value of --state. It is empty for any.
 type jobState string
 
-const stateFinished jobState = "finished"
+const (
+	stateFinished jobState = "finished"
+	stateLate     jobState = "late" // stalled or slow
+)
 
 var jobStates = []string{
 	"failed", "killed", "succeeded", string(stateFinished), "running", "waiting",
-	string(healthStalled), string(healthSlow),
+	string(healthStalled), string(healthSlow), string(stateLate),
 }
 
 var stateFlag = Flag{Name: "state", Value: "STATE", Help: "only these: " + strings.Join(jobStates, ", ")}
@@ -28,7 +31,9 @@ func readJobState(c *call) (jobState, error) {
 }
 
 // isHealth reports whether only the watcher can tell the state.
-func (s jobState) isHealth() bool { return health(s) == healthStalled || health(s) == healthSlow }
+func (s jobState) isHealth() bool {
+	return s == stateLate || health(s) == healthStalled || health(s) == healthSlow
+}
 
 func (s jobState) isOnlyOfLiveJobs() bool {
 	return s.isHealth() || slices.Contains([]jobState{"running", "waiting"}, s)
@@ -40,6 +45,8 @@ func (s jobState) fits(job *analyzer.Job, h health) bool {
 		return true
 	case s == stateFinished:
 		return job.State.Ended()
+	case s == stateLate:
+		return h == healthStalled || h == healthSlow
 	case s.isHealth():
 		return h == health(s)
 	}

@@ -73,19 +73,21 @@ func (c *call) askWhatIsMeant() (Result, error) {
 			{label: "Help", command: command{verb: helpVerb()}},
 		},
 	}
-	inThread, err := c.threadsJobs("diagnose")
-	if err != nil || len(inThread) != 1 {
+	if c.Caller.Terminal {
 		return c.put(q)
 	}
-	job := inThread[0]
-	return c.put(question{
-		text: "hjob did not understand that. What would you like to know about " + job.label + "?",
-		offers: []offer{
-			{label: "Diagnose", command: command{verb: diagnoseVerb(), jobs: job.args}},
-			{label: "Log", command: command{verb: logsVerb(), jobs: job.args}},
-			{label: "History", command: command{verb: historyVerb(), jobs: job.args}},
-		},
-	})
+	const mostJobs = 2
+	runs, err := c.likelyRuns(mostJobs)
+	if err != nil {
+		return Result{}, err
+	}
+	var likely []offer
+	for _, run := range runs {
+		job := choiceOfRun("diagnose", run)
+		likely = append(likely, offer{label: "Diagnose " + job.label, command: command{verb: diagnoseVerb(), jobs: job.args}})
+	}
+	q.offers = append(likely, q.offers...)
+	return c.put(q)
 }
 
 const cannotOperate = "hjob only reads from Hadoop, so it cannot kill or rerun a job."
@@ -96,6 +98,11 @@ func (c *call) declineToOperate(in intent.Intent) (Result, error) {
 	found, err := c.resolve(in)
 	if err != nil {
 		return Result{}, err
+	}
+	// A script that says "kill" must fail.
+	if found.question == "" && !c.Caller.Terminal {
+		reason := strings.TrimSpace(cannotOperate + " " + found.reason)
+		return c.runAs(command{verb: diagnoseVerb(), jobs: found.choices[0].args}, reason)
 	}
 	found.question = cannotOperate + " Would a diagnosis help? " +
 		"For a job that is stuck, that gives the command which kills it."

@@ -130,18 +130,25 @@ func (c *call) resolveLatest(in intent.Intent, job intent.Subject) (resolution, 
 	return found, err
 }
 
-// askForAJob offers the caller's recent jobs or, if they have none, anyone's.
-func (c *call) askForAJob(in intent.Intent) (resolution, error) {
+// likelyRuns returns the latest runs of the caller's jobs or, if they have none, of anyone's. Troubled ones come first.
+func (c *call) likelyRuns(most int) ([]*analyzer.Job, error) {
+	const mostWeighed = 20
 	isOwn, err := ownJobs(c)
 	if err != nil {
-		return resolution{}, err
+		return nil, err
 	}
 	recent := lookup.Recent{From: c.now.Add(-recentFailure), Wanted: isOwn}
-	runs, err := c.finder.Newest(c.ctx, recent, intent.MostOffered)
+	runs, err := c.finder.Newest(c.ctx, recent, mostWeighed)
 	if len(runs) == 0 && err == nil {
 		recent.Wanted = anyRun
-		runs, err = c.finder.Newest(c.ctx, recent, intent.MostOffered)
+		runs, err = c.finder.Newest(c.ctx, recent, mostWeighed)
 	}
+	slices.SortStableFunc(runs, func(a, b *analyzer.Job) int { return trouble(b) - trouble(a) })
+	return first(most, runs), err
+}
+
+func (c *call) askForAJob(in intent.Intent) (resolution, error) {
+	runs, err := c.likelyRuns(intent.MostOffered)
 	found := resolution{question: "Which job do you mean? Give its name or id."}
 	for _, run := range runs {
 		found.question = "Which job do you mean? Give its name or id, or choose a recent one."

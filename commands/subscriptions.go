@@ -11,7 +11,8 @@ import (
 func subscriptionsVerb() Verb {
 	return Verb{
 		Name:    "subscriptions",
-		Summary: "List the subscriptions, mutes and claims of this channel, and yours",
+		Usage:   "[NAME|ID]",
+		Summary: "List the subscriptions, mutes and claims of this channel, and yours; with a job, its owners too",
 		Group:   aboutAlerts,
 		Flags:   []Flag{channelFlag, personFlag},
 		run:     subscriptions,
@@ -22,6 +23,7 @@ type audienceData struct {
 	Subscriptions []subscriptionData `json:"subscriptions"`
 	Mutes         []muteData         `json:"mutes"`
 	Claims        []claimData        `json:"claims"`
+	Owners        []alert.Recipient  `json:"owners,omitempty"` // of the job that was named
 }
 
 func subscriptions(c *call) (Result, error) {
@@ -29,6 +31,18 @@ func subscriptions(c *call) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	if c.phrase() != "" {
+		return subscriptionsOfJob(c, own)
+	}
+	var r reply.Reply
+	addAudience(c, &r, own, unlimited)
+	if len(own.Mutes) == 0 && own.hidden == 0 {
+		r.Add(reply.Note, "No mutes.")
+	}
+	return Result{Data: audienceDataOf(own), Reply: r}, nil
+}
+
+func audienceDataOf(own ownAudience) audienceData {
 	data := audienceData{Subscriptions: []subscriptionData{}, Mutes: []muteData{}, Claims: []claimData{}}
 	for _, s := range own.Subscriptions {
 		data.Subscriptions = append(data.Subscriptions, subscriptionDataOf(s))
@@ -39,9 +53,7 @@ func subscriptions(c *call) (Result, error) {
 	for _, claim := range own.Claims {
 		data.Claims = append(data.Claims, claimDataOf(claim))
 	}
-	var r reply.Reply
-	addAudience(c, &r, own, unlimited)
-	return Result{Data: data, Reply: r}, nil
+	return data
 }
 
 // ownAudience is what has been asked for that concerns the caller, or the place where they are.
@@ -104,6 +116,10 @@ func addAudience(c *call, r *reply.Reply, own ownAudience, most int) {
 	} else {
 		r.Add(reply.Headline, units.Plural(len(own.Subscriptions), "subscription"))
 	}
+	addAudienceTables(c, r, own, most)
+}
+
+func addAudienceTables(c *call, r *reply.Reply, own ownAudience, most int) {
 	table := r.AddColumns([]reply.Column{
 		{Title: "Jobs"},
 		{Title: "to"},

@@ -71,7 +71,7 @@ func (c *call) isLiteral(verb Verb) bool {
 			return isOneWord // the other words may ask what more executors would do
 		}
 		return isJob(typed)
-	case "logs":
+	case "logs", "subscriptions":
 		return isJob(typed)
 	case "history":
 		return isPattern || isJob(typed) || c.fitsAJob(typed)

@@ -114,7 +114,7 @@ func TestFreeWordsReachTheRunThatIsMeant(t *testing.T) {
 		"histroy daily_orders":                {"daily_orders usually takes"},
 		"histroy":                             {"Did you mean history?"},
 		"banana":                              {"Which job do you mean?", "[Help: help ]"},
-		"kill daily_orders":                   {"only reads from Hadoop", "[Diagnose daily_orders: "},
+		"kill daily_orders":                   {"only reads from Hadoop", "_0003"},
 		"what is in /etc/passwd":              {`no run is named "etc/passwd"`},
 		"why? Error: java.lang.OutOfMemoryError: Java heap space":                                    {"ran out of heap"},
 		"why did refunds hit java.lang.OutOfMemoryError: Java heap space?":                           {"diagnose refunds"},
@@ -273,7 +273,7 @@ func TestAThreadMeansItsAlertsJob(t *testing.T) {
 		"mute 0h":                {"nothing has changed"},
 		"mute 1 hour 30 minutes": {"Nothing has changed"},
 		"don't mute it":          {"Nothing has changed"},
-		"banana":                 {"know about daily_orders?"},
+		"banana":                 {"daily_orders failed", "took that as"},
 	})
 	several := map[string][]string{
 		"why":     {"several jobs", "_0002]", "_0004]"},

@@ -15,7 +15,8 @@ const (
 	dont         = "dont|not|never|stop|quit"
 	request      = "please|pls|you|u|to|just|and|hjob|hey|lets"
 	jobsPlural   = "jobs|apps|applications|queries|runs|pipelines"
-	operatingAny = "kill|cancel|abort|restart|rerun|retry|resubmit|terminate|delete"
+	operatingAny = "kill|cancel|abort|restart|rerun|retry|resubmit|terminate|delete|relaunch|retrigger|requeue|bounce"
+	lateness     = "late|delayed|overdue|behind|lagging|overrunning"
 	resources    = "memory|ram|cpu|cores|vcores|containers|resources|capacity|compute|hdfs"
 )
 
@@ -49,10 +50,21 @@ var aboutSettings = []cue{
 	)},
 }
 
-// aboutPeople ask who has to do with a job. Its runs show their user, and its alerts who was told.
+// aboutPeople ask who has to do with a job: its owners, or those who were told of it.
 var aboutPeople = []cue{
-	{verb: "jobs", phrases: anyOf("who|whos .. owns|owner|runs|ran|submitted|started|launched|responsible", "^ whose")},
 	{verb: "alerts", phrases: anyOf("who|whos .. " + alerted)},
+	{verb: "alerts", flag: "changes", phrases: anyOf("who .. muted|unmuted|silenced|snoozed")},
+	{verb: "diagnose", phrases: anyOf("who .. killed|stopped|cancelled|broke|blocking|blocks|holding|slowing")},
+	{verb: "subscriptions", phrases: anyOf(
+		"^ .. who|whos|whom|whose",
+		"know|tell|ask|find .. who|whose",
+		"which|what team|person|people|group",
+		"^ owner|owners|ownership|maintainer|contact",
+		"is|whats|are the|its owner|owners|maintainer|contact",
+		"JOB owner|owners|ownership|maintainer|contact $",
+		"^ is|does|do|has .. own|owns|owned|claimed",
+		"^ is JOB|it|this mine|ours|claimed|owned",
+	)},
 }
 
 // wishes would change something. A negation comes before what it negates.
@@ -136,6 +148,11 @@ var wishes = []cue{
 	{verb: Operate, phrases: anyOf(
 		"^ stop|"+operatingAny,
 		request+" stop|"+operatingAny,
+		"someone|somebody|anyone|we|i .. "+operatingAny+" JOB|it|this",
+		"^ run|start|trigger|launch|submit JOB|it|this",
+		request+" run|start|trigger|launch|submit JOB|it|this again",
+		"^ re run|start|try",
+		"^ kick .. off",
 	)},
 }
 
@@ -283,6 +300,9 @@ var aboutTheSite = []cue{
 		"list ... job|query|app",
 		"show|all|any|every .. failed|running|stuck|stalled|killed job|query|app",
 		"my stuff",
+		"what|whats|anything|everything|something|which ... "+lateness,
+		"^ .. "+lateness+" $",
+		"deadline|deadlines|sla|slas",
 		"what|whats ... USER",
 		"what ... i|we .. running|run",
 		"anything ... mine ... running|failed|failing|stuck",
@@ -314,6 +334,15 @@ var (
 		"safe|ok|okay|worth|better .. "+operatingAny,
 	)
 	saysForGood = anyOf("anymore|forever|permanently|ever|never", "no|any more|longer", "for good", "dont want|need")
+
+	// Under an alert, only these turn a question from its job to the site.
+	looksBeyondThread = anyOf(
+		jobsPlural+"|queues|alerts|rules|commands|RULE|QUEUE|USER|else|other|others|everything|hogging",
+		"^ top|usage|report|help",
+		"this|that|the queue|cluster",
+		"what can you|i do|ask",
+	)
+	saysUpToNow = anyOf("been running")
 
 	namesThisPlace = anyOf("this|that queue|cluster")
 	saysItWasFine  = anyOf("JOB|it|this was|ran|worked fine|ok|okay|well|fast|good WHEN", "JOB|it|this worked WHEN")
@@ -352,6 +381,7 @@ var (
 		{"killed", anyOf("killed|cancelled|canceled|aborted")},
 		{"stalled", anyOf("stuck|stalled|stalls|hung|hanging|hangs|frozen")},
 		{"slow", anyOf("slow")},
+		{"late", anyOf(lateness, "deadline|deadlines|sla|slas", "on time|schedule|track")},
 		{"waiting", anyOf("waiting|queued|pending|accepted")},
 		{"running", anyOf("running|active|live")},
 		{"succeeded", anyOf("succeeded|successful|successfully|success|passed")},

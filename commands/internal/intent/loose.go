@@ -124,7 +124,8 @@ var inflected = regexp.MustCompile(`^[a-z]{3,}(ing|ed)$|^[a-z]{5,}ly$`)
 
 // mayNameAJob is false where plain words are more likely English: "which jobs read old data?"
 func (s *sentence) mayNameAJob(start, end int) bool {
-	if s.InThread && s.has(pronouns) {
+	isAnnounced := s.followsALeadIn(start) || s.isAt(end, "job")
+	if s.InThread && (s.has(pronouns) || !isAnnounced) {
 		return false
 	}
 	_, isWish := s.firstOf(wishes)

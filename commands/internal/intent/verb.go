@@ -87,17 +87,18 @@ func (s *sentence) pickCue() (picked cue, needsJob bool) {
 		return ofJob, true
 	}
 	isOfThread := s.InThread && !s.hasJob() && s.has(pronouns)
-	if c, found := s.firstOf(aboutPeople); found && (s.hasJob() || isOfThread) {
+	staysInThread := s.InThread && !s.hasJob() && !s.says(looksBeyondThread)
+	if c, found := s.firstOf(aboutPeople); found && (s.hasJob() || staysInThread) {
 		return c, true
 	}
 	if c, found := s.firstOf(aboutSettings); found && !Changes(s.at(0)) {
-		return c, Changes(c.verb)
+		return c, Changes(c.verb) || (isOfThread && !s.has("channel"))
 	}
 	if c, found := s.firstOf(wishes); found && !s.onlyDeclines() {
 		return c, true
 	}
 	ofSite, isOfSite := s.firstOf(aboutTheSite)
-	meansThreadsJob := s.InThread && (s.has(pronouns) || len(s.words) == 1) && isOfJob && !s.has("jobs alerts")
+	meansThreadsJob := isOfJob && (staysInThread || (isOfThread && !s.has("jobs alerts")))
 	asksHowItWent := !isOfJob || (ofJob.verb == "diagnose" && s.has("how"))
 	// Only a running job has a health. Which were slow or stuck before is in the alerts.
 	state := s.chosen(states)
@@ -118,18 +119,18 @@ func (s *sentence) pickCue() (picked cue, needsJob bool) {
 		return cue{verb: "diagnose"}, true
 	case s.hasJob(), meansThreadsJob:
 		return ofJob, true
-	case ofSite.verb == "jobs" && asksOfPastHealth:
+	case ofSite.verb == "jobs" && asksOfPastHealth && !staysInThread:
 		return cue{verb: "alerts"}, false
-	case isOfSite:
+	case isOfSite && !staysInThread:
 		return ofSite, false
 	case isOfJob:
 		return ofJob, true
-	case s.InThread && (isOfThread || len(s.unread()) == 0) && (s.hasQuestionMark || s.says(opensQuestion)):
+	case s.says(thanks) && !s.hasQuestionMark && !s.says(opensQuestion):
+		return cue{verb: Thanks}, false
+	case s.InThread:
 		return cue{verb: "diagnose"}, true
 	case s.says(greets):
 		return cue{verb: "help"}, false
-	case s.says(thanks):
-		return cue{verb: Thanks}, false
 	}
 	return cue{}, false
 }
@@ -198,7 +199,9 @@ func (s *sentence) fillQuestion(in *Intent) {
 	case "history":
 		flags["limit"] = s.count
 	case "jobs":
-		flags["state"] = s.chosen(states)
+		if !s.says(saysUpToNow) || s.has("long longest") {
+			flags["state"] = s.chosen(states)
+		}
 		flags["user"] = s.user
 		flags["queue"] = s.queue
 		flags["since"] = s.span.Since
@@ -236,10 +239,7 @@ func (s *sentence) fillQuestion(in *Intent) {
 	case "rules":
 		in.Argument = s.rule
 		return
-	case "subscriptions":
-		in.Jobs = nil
-		return
-	case "help", Thanks, "":
+	case "subscriptions", "help", Thanks, "":
 		return
 	}
 	flags["cluster"] = s.cluster
