@@ -55,9 +55,9 @@ func (c *call) askWhich(found resolution, base command) (Result, error) {
 	for _, each := range found.choices {
 		q.offers = append(q.offers, offer{label: each.label, command: base.about(each.args...)})
 	}
-	if len(q.offers) == 0 {
+	if len(q.offers) == 0 || (found.isOpen && !c.Caller.Terminal && !intent.Changes(base.verb.Name)) {
 		everyones := command{verb: jobsVerb(), flags: map[string]string{"all": "true"}}
-		q.offers = []offer{{label: "List recent jobs", command: everyones}}
+		q.offers = append(q.offers, offer{label: "List recent jobs", command: everyones})
 	}
 	return c.put(q)
 }

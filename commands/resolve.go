@@ -23,6 +23,7 @@ type resolution struct {
 
 	question string
 	note     string
+	isOpen   bool // no job was named, so the choices may all be wrong
 	isOfName bool // the question is about a name that was given
 }
 

@@ -149,7 +149,7 @@ func (c *call) likelyRuns(most int) ([]*analyzer.Job, error) {
 
 func (c *call) askForAJob(in intent.Intent) (resolution, error) {
 	runs, err := c.likelyRuns(intent.MostOffered)
-	found := resolution{question: "Which job do you mean? Give its name or id."}
+	found := resolution{question: "Which job do you mean? Give its name or id.", isOpen: true}
 	for _, run := range runs {
 		found.question = "Which job do you mean? Give its name or id, or choose a recent one."
 		job := choiceOfRun(in.Verb, run)

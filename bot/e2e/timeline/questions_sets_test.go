@@ -60,7 +60,8 @@ func openMarketplace(r *rig.Rig) *strings.Replacer {
 			"{prev:"+job.Name+"}", fmt.Sprintf("job_%d_%04d", replay.Epoch, number-len(marketplace)))
 	}
 	r.Start()
-	r.Say(rig.Bo, rig.Queue, "subscribe * --kinds failed,stalled,slow")
+	r.Say(rig.Bo, rig.Queue, "subscribe * --kinds failed,stalled")
+	r.Say(rig.Bo, rig.Queue, "subscribe daily_orders --kinds slow --slower-than 30m")
 	r.Pass(hour)
 	return strings.NewReplacer(ids...)
 }

@@ -86,7 +86,7 @@ func askAsPriya(t *testing.T, r *rig.Rig, where, text string) fakeslack.Message 
 func alertAbout(t *testing.T, r *rig.Rig, name string) fakeslack.Message {
 	t.Helper()
 	alerts := r.Heard(rig.Queue)
-	i := slices.IndexFunc(alerts, func(m fakeslack.Message) bool { return strings.Contains(m.Text, name) })
+	i := slices.IndexFunc(alerts, func(m fakeslack.Message) bool { return strings.Contains(m.Text, name+" ") })
 	if i < 0 {
 		t.Fatalf("there is no alert about %s", name)
 	}

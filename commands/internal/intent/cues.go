@@ -18,6 +18,18 @@ const (
 	operatingAny = "kill|cancel|abort|restart|rerun|retry|resubmit|terminate|delete|relaunch|retrigger|requeue|bounce"
 	lateness     = "late|delayed|overdue|behind|lagging|overrunning"
 	resources    = "memory|ram|cpu|cores|vcores|containers|resources|capacity|compute|hdfs"
+	anyJob       = "what|whats|anything|everything|something|any|anyone|anybody|who|whos|which"
+	comparative  = "slower|longer|faster|quicker|shorter|worse|better|bigger|larger|smaller"
+)
+
+// The words for a state both ask for a list of jobs and narrow it.
+const (
+	failing = "fail|fails|failed|failing|failure|failures|broke|broken|breaks|break|die|died|dies|" +
+		"crash|crashed|crashes|crashing|errored|erroring|oom|oomed|oomd|blew|bombed|red|unsuccessful"
+	stalling   = "stuck|stall|stalled|stalls|stalling|hung|hang|hanging|hangs|frozen|froze|wedged|jammed"
+	working    = "running|active|live|executing|ongoing|underway|inflight"
+	waiting    = "waiting|queued|pending|accepted"
+	succeeding = "succeed|succeeded|successful|successfully|success|passed"
 )
 
 // aboutSettings are questions that use the words of a wish. They come first, so that "is it muted?" offers no mute.
@@ -34,7 +46,13 @@ var aboutSettings = []cue{
 		"what|which ... am|are i|we|you following|watching|tracking|monitoring",
 		"what|which ... do|have|did i|we follow|watch|own|claimed|claim|mute|subscribe",
 		"subscriptions|subs|mutes|claims",
-		"what do i|we get alerts|alerted",
+		"what|which .. do|does|will|would|am|are|is i|we|this|channel ... "+alerted+"|alerts|hear|signed",
+		"^ will|would|do|does|am|are i|we|this|anyone ... "+alerted+"|hear",
+		"^ will|would|do|does i|we|this|anyone .. get .. alert|alerts|page|ping|notification|notifications",
+		"^ am|are|is i|we|you|this|anyone .. following|watching|tracking|monitoring",
+		"^ do|does i|we|this|anyone .. follow|watch",
+		"my|our|channels watches|watchlist|follows",
+		"alert|notification settings|preferences|setup",
 		"who owns|gets|hears|follows|watches",
 		"what|which alerts|notifications do|does|will i|we|this .. get",
 	)},
@@ -161,12 +179,21 @@ var aboutAJob = []cue{
 	{verb: "compare", phrases: anyOf(
 		"compare|compared|comparison|comparing|diff|vs|versus|difference|differences|different|differ|differently",
 		"what|whats|anything .. changed",
-		"slower|longer|faster|quicker|worse ... than .. WHEN|JOB|before|previous|last",
+		comparative+" ... than .. WHEN|JOB|before|previous|last",
+		"as long|slow|fast as .. WHEN|JOB|before|previous|last|normal|usual",
+		"JOB .. against|alongside|beside .. JOB",
+		"JOB next to JOB",
+		"side by side",
+		"used to take|be|run|finish",
+		"regress|regressed|regression|doubled|tripled|delta",
 	)},
 	{verb: "logs", phrases: anyOf(
 		"log|logs|stderr|stdout|syslog|stacktrace|traceback|tail",
-		"stack trace",
-		"error output",
+		"stack|back trace",
+		"error|console|task|driver|executor|container output",
+		"whats|what|which|show|see|get|give|paste|print|send ... exception|exceptions|stack|trace",
+		"whats|what|show|see|get|give|paste|print|send ... error message|messages|text",
+		"did|does JOB|it print|output|throw|say",
 		"full|whole|entire|complete|actual|exact|raw error|errors|exception|output",
 	)},
 	{verb: "history", phrases: anyOf(
@@ -293,9 +320,10 @@ var aboutTheSite = []cue{
 	)},
 	{verb: "jobs", phrases: anyOf(
 		jobsPlural+"|failures",
-		"what|whats|anything|everything|something|who|whos|which .. "+
-			"running|failed|failing|fail|stuck|stalled|hung|slow|waiting|queued|pending|killed|finished|broke|broken|"+
-			"ran|died|crashed|succeeded",
+		anyJob+" .. "+failing+"|"+stalling+"|"+working+"|"+waiting+"|"+succeeding+"|slow|killed|finished|completed|ran",
+		anyJob+" .. still going|on",
+		anyJob+" .. in progress|flight",
+		anyJob+" .. not|didnt|isnt|hasnt|stopped .. finish|complete|work|run|moving|progress|progressing",
 		"show|list .. running|failed|stuck|stalled|waiting|killed $",
 		"list ... job|query|app",
 		"show|all|any|every .. failed|running|stuck|stalled|killed job|query|app",
@@ -345,12 +373,12 @@ var (
 	saysUpToNow = anyOf("been running")
 
 	namesThisPlace = anyOf("this|that queue|cluster")
+	saysThenToo    = anyOf("WHEN also|too", "also|same .. WHEN", "WHEN as well", "like|since WHEN")
 	saysItWasFine  = anyOf("JOB|it|this was|ran|worked fine|ok|okay|well|fast|good WHEN", "JOB|it|this worked WHEN")
 
-	saysMine    = anyOf("my|mine|our|ours|ive", "am|do|did|have|are i|we", "i|we ran|submitted|started|have|own")
-	saysFailure = anyOf("fail|fails|failed|failing|failure|failures|broke|broken|breaks|die|died|dies|" +
-		"crash|crashed|crashes|errored|oom")
-	saysLatest = anyOf(
+	saysMine    = anyOf("my|mine|our|ours|ive", "am|do|did|have i", "i ran|submitted|started|have|own", "we own")
+	saysFailure = anyOf(failing, "fell|fall|falling over")
+	saysLatest  = anyOf(
 		"my|our .. job|run|query|app|application|one",
 		"my .. last|latest|newest",
 		"last|latest|newest|recent .. job|run|query|app|application|one|failure",
@@ -378,13 +406,15 @@ type choice struct {
 var (
 	states = []choice{
 		{"failed", saysFailure},
+		// Only the failures can say whether all went well.
+		{"failed", anyOf("not|didnt .. work|"+succeeding, "^ did|has|was|were everything|all ... "+succeeding+"|ok|work")},
 		{"killed", anyOf("killed|cancelled|canceled|aborted")},
-		{"stalled", anyOf("stuck|stalled|stalls|hung|hanging|hangs|frozen")},
+		{"stalled", anyOf(stalling, "not|isnt|no|stopped .. moving|progress|progressing")},
 		{"slow", anyOf("slow")},
 		{"late", anyOf(lateness, "deadline|deadlines|sla|slas", "on time|schedule|track")},
-		{"waiting", anyOf("waiting|queued|pending|accepted")},
-		{"running", anyOf("running|active|live")},
-		{"succeeded", anyOf("succeeded|successful|successfully|success|passed")},
+		{"waiting", anyOf(waiting)},
+		{"running", anyOf(working, "still going", "in progress|flight", "current "+jobsPlural)},
+		{"succeeded", anyOf(succeeding)},
 		{"finished", anyOf("finished|completed|done|ended")},
 	}
 	rankings = []choice{

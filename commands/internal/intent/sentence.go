@@ -12,6 +12,9 @@ import (
 // MostWords is the length of the longest question. What has more is pasted text.
 const MostWords = 80
 
+// fewestFields, such as "user=etl" or "Task: load", make a text a program's notice.
+const fewestFields = 3
+
 // slot is what a run of words turned out to be. The phrases in cues.go name slots in capitals.
 type slot string
 
@@ -49,6 +52,7 @@ type sentence struct {
 	Site
 	words           []word
 	hasQuestionMark bool
+	isNotice        bool // a program wrote it
 
 	span                 Span
 	length               string // a duration, as --since and mute take it
@@ -61,6 +65,7 @@ type sentence struct {
 var (
 	quotedOrBare = regexp.MustCompile("\"([^\"]+)\"|`+([^`]+)`+|[^\\s,;…—]+")
 	emoji        = regexp.MustCompile(`(^|\s)(:[a-z0-9_+-]+:)+`)
+	field        = regexp.MustCompile(`\pL\*?(=\S|:\*? )`)
 	ellipsis     = regexp.MustCompile(`\.{2,}(\pL)`)
 )
 
@@ -68,6 +73,7 @@ func newSentence(text string, site Site) *sentence {
 	text = emoji.ReplaceAllString(plaintext.AsTyped(text), " ")
 	text = ellipsis.ReplaceAllString(text, " $1")
 	s := &sentence{Site: site, hasQuestionMark: strings.Contains(text, "?")}
+	s.isNotice = len(field.FindAllString(text, fewestFields)) == fewestFields && !LooksLikeQuestion(text)
 	for _, match := range quotedOrBare.FindAllStringSubmatch(text, MostWords) {
 		quote := match[1] + match[2]
 		typed := []string{match[0]}

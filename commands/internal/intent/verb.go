@@ -26,7 +26,7 @@ func (s *sentence) intent() Intent {
 			in.Jobs = append(in.Jobs, w.subject)
 		}
 	}
-	if in.Verb != "compare" && s.says(saysItWasFine) {
+	if in.Verb != "compare" && (s.says(saysItWasFine) || (in.Verb == "diagnose" && s.says(saysThenToo))) {
 		in.Span = Span{} // the question is about the run since then
 	}
 	// An id says more than the name beside it.
@@ -96,6 +96,9 @@ func (s *sentence) pickCue() (picked cue, needsJob bool) {
 	}
 	if c, found := s.firstOf(wishes); found && !s.onlyDeclines() {
 		return c, true
+	}
+	if s.isNotice && s.hasJob() {
+		return cue{verb: "diagnose"}, true // its "see logs for details" is not the asker's request
 	}
 	ofSite, isOfSite := s.firstOf(aboutTheSite)
 	meansThreadsJob := isOfJob && (staysInThread || (isOfThread && !s.has("jobs alerts")))
@@ -293,7 +296,7 @@ func (s *sentence) kinds() string {
 	var kinds []string
 	for _, state := range states {
 		isAKind := slices.Contains([]string{"failed", "stalled", "slow"}, state.value)
-		if isAKind && s.says(state.phrases) {
+		if isAKind && s.says(state.phrases) && !slices.Contains(kinds, state.value) {
 			kinds = append(kinds, state.value)
 		}
 	}

@@ -44,4 +44,9 @@ const ordinaryWords = `
 	working works worried wow wtf yeah yes yet youre four five six seven eight nine ten twelve twenty
 	job jobs run runs ran app apps application applications query queries task tasks dag pipeline script workflow batch
 	spark hive tez mapreduce mr hadoop yarn airflow oozie cluster clusters channel number executor executors
-	reducer reducers mapper mappers stage stages user users called matching latest newest current weekly`
+	reducer reducers mapper mappers stage stages user users called matching latest newest current weekly
+	atm btw fyi imo afaik idk tbh eod rn sir madam bro boss manager colleague everybody anywhere somewhere
+	act acting acts appear appears behave behaving bother cant deal doubt expect fell happens hit hits hitting
+	kindly lost mess messed messy odd sad sits sitting sluggish strange stopped struggling suddenly super terrible
+	threw throwing throws timeout timed tips trouble unhappy wait went wonky
+	heap gc spill spilling spills shuffle straggler stragglers disk node nodes exit code`
