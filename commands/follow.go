@@ -49,7 +49,22 @@ func (c *call) follow(in intent.Intent) (Result, error) {
 	case found.question != "":
 		return c.askWhich(found, base)
 	}
-	return c.runAs(base.about(found.choices[0].args...), found.reason)
+	isStab := len(in.Jobs) == 1 && in.Jobs[0].How == intent.ByUnknownName && !c.startsWithVerb()
+	result, err := c.runAs(base.about(found.choices[0].args...), found.reason)
+	if err != nil && isStab && !c.Caller.Terminal {
+		return c.askAfter(err, in, base)
+	}
+	return result, err
+}
+
+// askAfter offers the caller's jobs when a word that was taken for a name has led nowhere.
+func (c *call) askAfter(failure error, in intent.Intent, base command) (Result, error) {
+	found, err := c.askForAJob(in)
+	if err != nil {
+		return Result{}, failure
+	}
+	found.note = words.Capital(failure.Error())
+	return c.askWhich(found, base)
 }
 
 // flagsFor puts the flags that were typed over those that the words imply.

@@ -125,6 +125,9 @@ func (c *call) followWish(in intent.Intent, base command) (Result, error) {
 			found.note = "No job that hjob has seen has that name yet."
 		}
 	}
+	if in.OnceDone {
+		found.note = strings.TrimSpace(found.note + " hjob tells of trouble, and not of a run that ends well.")
+	}
 	knowsNoJob := len(in.Jobs) == 0 || in.Jobs[0].How == intent.ByUnknownName
 	if knowsNoJob && c.startsWithVerb() && len(c.Args) > 1 && !in.Plain {
 		found.note = strings.TrimSpace(found.note + " To give a name of several words as it is, put it in quotes.")

@@ -282,7 +282,11 @@ var aboutTheSite = []cue{
 		"slowest|regressed|regressions",
 		"sum up",
 		"how was|did|were .. WHEN",
+		"how ... we|things|everything .. do|doing|going|go",
 		"how did|are we|things",
+		"how did|has|have ... cluster|queue|QUEUE|platform|hadoop .. do|go|perform|done|performed|doing",
+		"how was|were .. cluster|queue|QUEUE|platform|hadoop ... WHEN",
+		"stats|statistics|kpi|kpis|scorecard",
 		"what happened WHEN",
 		"getting|gotten|got slower|worse",
 		"what|which ... should|could|can i|we fix|tune|optimize|optimise|improve",
@@ -292,6 +296,7 @@ var aboutTheSite = []cue{
 	)},
 	{verb: "usage", phrases: anyOf(
 		"usage|cost|costs|costing|spend|spending|spent|expensive|chargeback|budget|money|utilization|utilisation",
+		"showback|bill|pay|paying|dollars|euros|costliest|priciest|consumption|inefficient|efficiency",
 		"waste|wastes|wasted|wasting|wasteful|overallocated|overprovisioned|reserved",
 		"core|cpu|memory|gb hours",
 		"heaviest|biggest|top|largest users|spenders|teams",
@@ -361,7 +366,8 @@ var (
 		"should|shall|do|must i|we ... "+operatingAny,
 		"safe|ok|okay|worth|better .. "+operatingAny,
 	)
-	saysForGood = anyOf("anymore|forever|permanently|ever|never", "no|any more|longer", "for good", "dont want|need")
+	saysOnceDone = anyOf("when|once ... finishes|finished|completes|done|ends|succeeds|ready")
+	saysForGood  = anyOf("anymore|forever|permanently|ever|never", "no|any more|longer", "for good", "dont want|need")
 
 	// Under an alert, only these turn a question from its job to the site.
 	looksBeyondThread = anyOf(

@@ -32,7 +32,11 @@ func (s *sentence) takeFigures() {
 		case clock != "" && s.isAt(i, "until till til"):
 			s.length = s.lengthUntil(s.next(clock))
 			s.take(i, clockEnd, timeSlot)
-		case clock != "" && s.isAt(i, "at since around"):
+		case clock != "" && s.isAt(i, "since"):
+			from := s.next(clock).AddDate(0, 0, -1)
+			s.span = Span{Since: wholeHours(s.Now.Sub(from))}
+			s.take(i, clockEnd, timeSlot)
+		case clock != "" && s.isAt(i, "at around"):
 			s.take(i, clockEnd, timeSlot)
 		case count != "" && s.isCount(i):
 			s.count = count

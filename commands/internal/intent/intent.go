@@ -33,6 +33,8 @@ type Intent struct {
 	Plain bool
 	// ForGood is set for a mute that is meant never to end: "no more alerts about it".
 	ForGood bool
+	// OnceDone is set for a wish to hear of a run's end, which no alert tells of.
+	OnceDone bool
 	// AlsoAsks is the verb of a question that comes with a wish: "why did it fail? And stop paging us."
 	AlsoAsks string
 	// Unread is the words that meant nothing to hjob.

@@ -109,9 +109,14 @@ func (s *sentence) looseName(start, end int) Subject {
 	if s.InThread && !s.isAt(start-1, "of for to mute unmute subscribe unsubscribe claim "+jobVerbs) {
 		standsAsName = false // "why is progress nil" is still about the thread's job
 	}
-	isAboutThread := s.InThread && s.has(pronouns) && !slices.ContainsFunc(s.words[start:end], word.isJoined)
-	if (!isWrittenAsName || isAboutThread) && !standsAsName {
+	// A digit, as in "Q4" or "ec2", makes no name of a word when the question has something else to be about.
+	isSurelyName := slices.ContainsFunc(s.words[start:end], func(w word) bool { return w.isJoined() || w.quoted })
+	hasOtherTopic := (s.InThread || asksAboutSite) && !isSurelyName && !isWish
+	if (!isWrittenAsName || hasOtherTopic) && !standsAsName {
 		return Subject{}
+	}
+	if names := s.Names.withStem(s.at(start)); len(names) > 0 && end-start == 1 && !isSurelyName {
+		return Subject{How: BySlip, Names: names}
 	}
 	if near := s.Names.like(s.typed(start, end)); len(near) > 0 {
 		return Subject{How: ByLikeness, Names: near}

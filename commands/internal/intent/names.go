@@ -182,6 +182,23 @@ func (n *Names) slipsOfPart(key string) []string {
 	})
 }
 
+// withStem returns the names with a part of which a word is another form, as "forecasting" is of forecast.
+func (n *Names) withStem(key string) []string {
+	const shortestStem = 5
+	if len(key) < shortestStem || strings.ContainsAny(key, digits) {
+		return nil
+	}
+	isStem := func(part string) bool {
+		for _, ending := range []string{"ing", "ion", "e", "s"} {
+			part = strings.TrimSuffix(part, ending)
+		}
+		return len(part) >= shortestStem && strings.HasPrefix(key, part)
+	}
+	return n.where(func(each name) bool {
+		return strings.Contains(each.key, key[:shortestStem]) && slices.ContainsFunc(each.parts(), isStem)
+	})
+}
+
 // differsInShortPart is true of orders_us and "ordersuk": a short part that differs names another job.
 func (n name) differsInShortPart(key string) bool {
 	const longestShort = 2

@@ -279,6 +279,7 @@ func (s *sentence) fillWish(in *Intent) {
 	case "claim":
 		in.Argument = s.person
 	case "subscribe":
+		in.OnceDone = s.deadline == "" && s.says(saysOnceDone)
 		in.Flags["by"] = s.deadline
 		in.Flags["slower-than"] = s.slowerThan
 		if s.deadline == "" && s.slowerThan == "" {
