@@ -25,6 +25,9 @@ func (c *call) isPasted() bool {
 		return false
 	}
 	isOutput := tellsOfARun(c.Text)
+	if isOutput && c.opensWithName() {
+		return false
+	}
 	if !intent.LooksLikeQuestion(c.Text) {
 		isLineOfLog := syntax.IsPaste(c.Text) && namesRun(c.Text)
 		return isOutput || isLineOfLog || intent.LooksLikeNotice(c.Text)
@@ -35,6 +38,18 @@ func (c *call) isPasted() bool {
 	// A question that quotes an error is about the error, unless it names its job.
 	in, _ := c.read()
 	return !slices.ContainsFunc(in.Jobs, func(job intent.Subject) bool { return job.How == intent.ByName })
+}
+
+// opensWithName is true of a line such as "daily_orders exit code 143", which a person wrote.
+func (c *call) opensWithName() bool {
+	if c.startsWithVerb() || strings.Contains(c.Text, "\n") || namesRun(c.Text) {
+		return false
+	}
+	in, _ := c.read()
+	return slices.ContainsFunc(in.Jobs, func(job intent.Subject) bool {
+		isKnown := job.How == intent.ByName || job.How == intent.BySlip
+		return isKnown && strings.HasPrefix(c.Text, job.Typed+" ")
+	})
 }
 
 // tellsOfARun reports whether a text has something to diagnose in it, beyond an id.

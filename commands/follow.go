@@ -63,7 +63,8 @@ func (c *call) askAfter(failure error, in intent.Intent, base command) (Result, 
 	if err != nil {
 		return Result{}, failure
 	}
-	found.note = words.Capital(failure.Error())
+	found.note = found.question
+	found.question = c.hint(words.Capital(strings.TrimSuffix(failure.Error(), "."))) + "."
 	return c.askWhich(found, base)
 }
 

@@ -95,6 +95,9 @@ func isAnswerTo(verbs, about, said string) bool {
 	return (hasVerb && has(sign)) || (verbs == "ask" && verb == "unknown")
 }
 
+// The sets are model-written and model-labelled. The parser has been mended for them, so they measure no accuracy.
+// A line is "verb | job, or a list's filter | what is typed". "wish:" marks a command that must only be offered, and
+// "T> " what is typed in the thread of the job's alert.
 func TestModelWrittenSetsReachTheirJobAndVerb(t *testing.T) {
 	t.Parallel()
 	sets, err := filepath.Glob("testdata/marketplace/set*.txt")
@@ -117,7 +120,6 @@ func TestModelWrittenSetsReachTheirJobAndVerb(t *testing.T) {
 					where = about
 				}
 				said := askAsPriya(t, r, where, typed).Visible()
-				t.Logf("SAID %v %s => %q", isAnswerTo(verbs, about, said), strings.TrimSpace(line), said)
 				if !isAnswerTo(verbs, about, said) {
 					t.Errorf("%q should be %s %s, and got:\n%s", typed, verbs, about, said)
 				}

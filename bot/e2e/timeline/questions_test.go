@@ -108,7 +108,7 @@ func verbOf(said string) string {
 	headline, _, _ := strings.Cut(said, "\n")
 	command := shownCommand.FindStringSubmatch(said)
 	switch {
-	case strings.HasPrefix(headline, "hjob says what is wrong"):
+	case strings.HasPrefix(headline, "hjob says what is wrong"), strings.HasPrefix(headline, "/hjob "):
 		return "help"
 	case strings.Contains(headline, "?") && !strings.Contains(headline, "Is this what you want?"):
 		return "ask"

@@ -248,7 +248,7 @@ func (s *sentence) lastOf(length time.Duration) Span {
 }
 
 // hasManyRuns reports whether the span is long enough for a daily job to have a history in it.
-func (s Span) hasManyRuns() bool { return s.PicksARun() && s.To.Sub(s.From) > 3*units.Day }
+func (s Span) hasManyRuns() bool { return s.PicksARun() && s.To.Sub(s.From) >= 3*units.Day }
 
 // PicksARun reports whether the span says which run is meant. "It has taken 3 hours" does not.
 func (s Span) PicksARun() bool { return !s.From.IsZero() && !s.isLength }

@@ -92,7 +92,7 @@ func (s *sentence) pickCue() (picked cue, needsJob bool) {
 		return c, true
 	}
 	if c, found := s.firstOf(aboutSettings); found && !Changes(s.at(0)) {
-		return c, Changes(c.verb) || (isOfThread && !s.has("channel"))
+		return c, Changes(c.verb) || c.verb == "diagnose" || (isOfThread && !s.has("channel"))
 	}
 	if c, found := s.firstOf(wishes); found && !s.onlyDeclines() {
 		return c, true
@@ -101,6 +101,9 @@ func (s *sentence) pickCue() (picked cue, needsJob bool) {
 		return cue{verb: "diagnose"}, true // its "see logs for details" is not the asker's request
 	}
 	ofSite, isOfSite := s.firstOf(aboutTheSite)
+	if !isOfSite && !s.hasJob() && !s.has(pronouns) && len(s.unread()) <= 1 {
+		ofSite, isOfSite = s.firstOf(byTopic)
+	}
 	meansThreadsJob := isOfJob && (staysInThread || (isOfThread && !s.has("jobs alerts")))
 	asksHowItWent := !isOfJob || (ofJob.verb == "diagnose" && s.has("how"))
 	// Only a running job has a health. Which were slow or stuck before is in the alerts.
