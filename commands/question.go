@@ -84,7 +84,8 @@ func (c *call) askWhatIsMeant() (Result, error) {
 	var likely []offer
 	for _, run := range runs {
 		job := choiceOfRun("diagnose", run)
-		likely = append(likely, offer{label: "Diagnose " + job.label, command: command{verb: diagnoseVerb(), jobs: job.args}})
+		diagnose := command{verb: diagnoseVerb(), jobs: job.args}
+		likely = append(likely, offer{label: "Diagnose " + job.label, command: diagnose})
 	}
 	q.offers = append(likely, q.offers...)
 	return c.put(q)

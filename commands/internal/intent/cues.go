@@ -9,7 +9,8 @@ type cue struct {
 
 const (
 	alerting = "alert|alerts|alerting|notification|notifications|notifying|ping|pings|pinging|page|pages|paging|" +
-		"warnings|waking|messages|messaging|telling|bugging|bothering|spamming|spam|nagging|warning|reminding|noise|sending"
+		"warnings|waking|messages|messaging|telling|bugging|bothering|spamming|spam|nagging|warning|reminding|" +
+		"noise|sending"
 	tell         = "tell|ping|alert|notify|warn|dm|message|page|wake|remind|email|text|inform"
 	alerted      = "alerted|notified|pinged|paged|warned|told"
 	dont         = "dont|not|never|stop|quit"
@@ -228,7 +229,11 @@ var wishes = []cue{
 // aboutAJob is tried in order. A job that is named with none of these is diagnosed.
 var aboutAJob = []cue{
 	// Someone who asks what to do has only mentioned the log, or the alert.
-	{verb: "diagnose", phrases: anyOf("^ .. log|logs|alert says|said|shows", "what do|should i|we do", "how .. i|we fix")},
+	{verb: "diagnose", phrases: anyOf(
+		"^ .. log|logs|alert says|said|shows",
+		"what do|should i|we do",
+		"how .. i|we fix",
+	)},
 	{verb: "compare", phrases: anyOf(
 		"compare|compared|comparison|comparing|diff|vs|versus|difference|differences|differ|differently",
 		"what|whats|anything|is|how .. different",
@@ -520,7 +525,10 @@ var (
 	states = []choice{
 		{"failed", saysFailure},
 		// Only the failures can say whether all went well.
-		{"failed", anyOf("not|didnt .. work|"+succeeding, "^ did|has|was|were everything|all ... "+succeeding+"|ok|work")},
+		{"failed", anyOf(
+			"not|didnt .. work|"+succeeding,
+			"^ did|has|was|were everything|all ... "+succeeding+"|ok|work",
+		)},
 		{"killed", anyOf("killed|cancelled|canceled|aborted")},
 		{"stalled", anyOf(stalling, "not|isnt|no|stopped .. moving|progress|progressing")},
 		{"slow", anyOf("slow")},
