@@ -27,8 +27,9 @@ func TestOneUnknownWordIsSubscribedToAndOnlyTheAllowedMayTakeTheOffer(t *testing
 		rig.Want(t, w.mention(t, rig.Admin, "", "subscribe order").Visible(), notAllowed, "!orders")
 		rig.Want(t, saved(), "No subscriptions")
 
-		answer := w.Say(rig.Bo, rig.General, "subscribe order")
-		rig.Want(t, answer.Visible(), "now gets alerts about order.", `Nothing is named "order" yet`)
+		w.mention(t, rig.Bo, "", "subscribe order") // the first post only tries the channel
+		answer := w.Await(patience, rig.General, "now gets alerts about order.")
+		rig.Want(t, answer.Visible(), `Nothing is named "order" yet`)
 		rig.Want(t, w.Click(rig.Admin, answer, "Subscribe to orders").Visible(), notAllowed)
 		rig.Want(t, saved(), "1 subscription", "!orders")
 		rig.Want(t, w.Click(rig.Bo, answer, "Subscribe to orders").Visible(), "now gets alerts about orders.")
