@@ -22,7 +22,7 @@ import (
 func historyVerb() Verb {
 	return Verb{
 		Name:    "history",
-		Usage:   "NAME|ID",
+		Usage:   "NAME|GLOB|ID",
 		Summary: "List a recurring job's runs",
 		Group:   aboutJobs,
 		Flags:   []Flag{limitFlag, clusterFlag, csvFlag, pngFlag},

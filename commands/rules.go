@@ -74,7 +74,7 @@ func listRules(c *call) Result {
 	var r reply.Reply
 	r.Add(reply.Headline, "Every diagnosis checks seven indicators.")
 	indicators := r.AddTable()
-	r.Add(reply.Heading, "These rules speak only when they find something")
+	r.Add(reply.Heading, "Other rules, shown only when they find something")
 	others := r.AddTable()
 	var data rulesData
 	for _, rule := range c.Rules.Rules() {

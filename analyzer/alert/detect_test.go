@@ -64,7 +64,7 @@ func TestAnAlertSaysWhichJobItIsAbout(t *testing.T) {
 		Headline: "orders is stalled: it is reading and writing nothing.",
 		Details:  []string{"Nothing read or written for 15m."},
 		Action: "Look at the logs of its running tasks. " +
-			"Kill it, unless it is meant to go this long without reading or writing.",
+			"Kill the job, unless it is meant to go this long without reading or writing.",
 		Lines: []string{"mapred job -kill job_1_0007"},
 		Topic: "prod/stalled/orders/2026-03-02",
 	})

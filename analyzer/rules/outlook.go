@@ -84,10 +84,12 @@ func (in input) adviceByProgress() (advice string, kill bool) {
 	case activity.Idle():
 		return "No stage is active: it is waiting for work, or only its driver is busy. If nobody needs it, kill it.", false
 	case in.isStalled() && activity.Known && in.Job.ID.DAG == 0:
-		return "Kill it, unless a task is meant to go this long without reading or writing. " +
+		return "Kill the application, unless a task is meant to go this long without reading or writing. " +
 			"In a notebook or server, kill only the stage, in Spark's UI.", true
+	case in.isStalled() && in.Job.ID.DAG > 0:
+		return "Kill the query, unless it is meant to go this long without reading or writing.", true
 	case in.isStalled():
-		return "Kill it, unless it is meant to go this long without reading or writing.", true
+		return "Kill the job, unless it is meant to go this long without reading or writing.", true
 	case waitsForOneTask && activity.Known && in.Progress.Sampled.IsZero():
 		return "Only hjob serve, which samples jobs over time, can tell whether that task is making progress. " +
 			"If the task should have finished by now, kill the job.", false

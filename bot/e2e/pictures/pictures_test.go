@@ -43,6 +43,7 @@ func TestPictures(t *testing.T) {
 		albums["recorded"] = recorded
 		albums["night"] = night
 		albums["weeks"] = playWeeks(t)
+		albums["troubles"] = slices.Concat(playHungEngines(t), playASharedError(t), playAWeekOfFailures(t))
 		for name, screens := range albums {
 			saveSheets(t, name, screens)
 		}
