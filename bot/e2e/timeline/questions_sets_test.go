@@ -34,34 +34,53 @@ var marketplace = []replay.Job{
 	{Name: "churn_model_train", User: "marco", Queue: "root.ml"},
 }
 
-// openMarketplace plays the site's morning, and returns what fills in the ids of a question.
-func openMarketplace(r *rig.Rig) *strings.Replacer {
+// webShop is a third generated site.
+var webShop = []replay.Job{
+	{Name: "orders_daily_load", User: "priya", Queue: "root.etl"},
+	{Name: "orders_hourly_rollup", User: "priya", Queue: "root.etl"},
+	{Name: "orders_export_s3", User: "marco", Queue: "root.etl", Outcome: analyzer.Failed},
+	{Name: "clickstream_sessionize", User: "dana", Queue: "root.analytics", Runs: 3 * hour},
+	{Name: "clickstream_dedupe", User: "dana", Queue: "root.analytics"},
+	{Name: "billing_invoice_run", User: "tomasz", Queue: "root.finance", Outcome: analyzer.Failed, Runs: 20 * minute},
+	{Name: "billing_reconcile", User: "tomasz", Queue: "root.finance"},
+	{Name: "fraud_features", User: "wei", Queue: "root.ml", Runs: day, Done: hangs("", day).Done},
+	{Name: "fraud_model_train", User: "wei", Queue: "root.ml"},
+	{Name: "inventory_snapshot", User: "marco", Queue: "root.etl", Runs: 50 * minute},
+	{Name: "customer_360_merge", User: "priya", Queue: "root.etl", Runs: 15 * minute},
+	{Name: "email_campaign_stats", User: "dana", Queue: "root.analytics"},
+	{Name: "search_index_build", User: "marco", Queue: "root.adhoc", Outcome: analyzer.Failed, Runs: 35 * minute},
+	{Name: "ads_attribution", User: "dana", Queue: "root.analytics"},
+	{Name: "warehouse_compaction", User: "tomasz", Queue: "root.adhoc"},
+}
+
+// openSite plays a site's morning, on which one job is slow, and returns what fills in the ids of a question.
+func openSite(r *rig.Rig, jobs []replay.Job, slowJob string) *strings.Replacer {
 	const earlierDays = 7
 	r.Slack.AddUser(priya, "priya@example.com")
 	r.Pass(8 * hour)
 	for back := earlierDays; back > 0; back-- {
-		for _, job := range marketplace {
+		for _, job := range jobs {
 			submit := time.Now().AddDate(0, 0, -back)
 			r.Hadoop.Add(replay.Job{Name: job.Name, User: job.User, Queue: job.Queue, Submit: submit, Maps: 4})
 		}
 	}
 	var ids []string
-	for i, job := range marketplace {
+	for i, job := range jobs {
 		job.Maps = 4
 		if job.Outcome == analyzer.Failed {
 			job.Error = "Error: Java heap space"
 		}
 		r.Hadoop.Add(job)
-		number := earlierDays*len(marketplace) + i + 1
+		number := earlierDays*len(jobs) + i + 1
 		ids = append(ids,
 			"{n:"+job.Name+"}", fmt.Sprint(number),
 			"{job:"+job.Name+"}", fmt.Sprintf("job_%d_%04d", replay.Epoch, number),
 			"{app:"+job.Name+"}", fmt.Sprintf("application_%d_%04d", replay.Epoch, number),
-			"{prev:"+job.Name+"}", fmt.Sprintf("job_%d_%04d", replay.Epoch, number-len(marketplace)))
+			"{prev:"+job.Name+"}", fmt.Sprintf("job_%d_%04d", replay.Epoch, number-len(jobs)))
 	}
 	r.Start()
 	r.Say(rig.Bo, rig.Queue, "subscribe * --kinds failed,stalled")
-	r.Say(rig.Bo, rig.Queue, "subscribe daily_orders --kinds slow --slower-than 30m")
+	r.Say(rig.Bo, rig.Queue, "subscribe "+slowJob+" --kinds slow --slower-than 30m")
 	r.Pass(hour)
 	return strings.NewReplacer(ids...)
 }
@@ -100,12 +119,20 @@ func isAnswerTo(verbs, about, said string) bool {
 // "T> " what is typed in the thread of the job's alert.
 func TestModelWrittenSetsReachTheirJobAndVerb(t *testing.T) {
 	t.Parallel()
-	sets, err := filepath.Glob("testdata/marketplace/set*.txt")
+	t.Run("marketplace", func(t *testing.T) { askSets(t, "marketplace", marketplace, "daily_orders") })
+	t.Run("webshop", func(t *testing.T) { askSets(t, "webshop", webShop, "inventory_snapshot") })
+}
+
+// askSets asks the questions in a folder of testdata, at the site that they are about.
+func askSets(t *testing.T, folder string, jobs []replay.Job, slowJob string) {
+	t.Helper()
+	t.Parallel()
+	sets, err := filepath.Glob(filepath.Join("testdata", folder, "set*.txt"))
 	if err != nil || len(sets) == 0 {
 		t.Fatal("there are no sets", err)
 	}
 	timeline(t, sometimes, func(t *testing.T, r *rig.Rig) {
-		ids := openMarketplace(r)
+		ids := openSite(r, jobs, slowJob)
 		before := everythingSaved(r)
 		for _, set := range sets {
 			questions, err := os.ReadFile(set)
