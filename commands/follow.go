@@ -23,6 +23,9 @@ func (c *call) follow(in intent.Intent) (Result, error) {
 		return Result{}, errUnread
 	case intent.Thanks:
 		return Result{Data: struct{}{}, Reply: reply.Message("You are welcome.")}, nil
+	case intent.LeaveBe:
+		const unchanged = `Nothing has changed. If someone has already muted this job, say "unmute" to end that.`
+		return Result{Data: struct{}{}, Reply: reply.Message(unchanged)}, nil
 	case intent.Operate:
 		return c.declineToOperate(in)
 	}
@@ -49,9 +52,9 @@ func (c *call) follow(in intent.Intent) (Result, error) {
 	case found.question != "":
 		return c.askWhich(found, base)
 	}
-	isStab := len(in.Jobs) == 1 && in.Jobs[0].How == intent.ByUnknownName && !c.startsWithVerb()
+	isUnknownWord := len(in.Jobs) == 1 && in.Jobs[0].How == intent.ByUnknownName && !c.startsWithVerb()
 	result, err := c.runAs(base.about(found.choices[0].args...), found.reason)
-	if err != nil && isStab && !c.Caller.Terminal {
+	if err != nil && isUnknownWord && !c.Caller.Terminal {
 		return c.askAfter(err, in, base)
 	}
 	return result, err

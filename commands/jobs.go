@@ -150,6 +150,8 @@ func isEmpty(db *store.Store) bool {
 func jobsReply(c *call, list jobList, listed []*analyzer.Job) reply.Reply {
 	var r reply.Reply
 	switch {
+	case len(list.late) > 0:
+		r.Add(reply.Headline, lateHeadline(list))
 	case len(listed) == 0 && list.state.isHealth():
 		r.Addf(reply.Headline, "No running job%s is known to be %s.", list.filter.whose, list.state)
 	case len(listed) == 0:
@@ -162,7 +164,7 @@ func jobsReply(c *call, list jobList, listed []*analyzer.Job) reply.Reply {
 		then := words.Optional(len(listed) > list.live, "; then the latest to finish")
 		r.Addf(reply.Headline, "%s%s waiting or running%s.", units.Plural(list.live, "job"), list.filter.whose, then)
 	}
-	if len(listed) == 0 && list.filter.onlyOwn {
+	if len(listed) == 0 && len(list.late) == 0 && list.filter.onlyOwn {
 		r.Add(reply.Text, c.hint("hjob claim NAME makes a job yours, and hjob jobs --all lists everyone's."))
 		r.Buttons = []reply.Button{everyonesButton(c)}
 	}

@@ -34,6 +34,20 @@ func lateAlerts(c *call, filter jobFilter, most int) ([]alertData, error) {
 	return listed, err
 }
 
+// lateHeadline is for a list that has alerts, which say more than whether a run is slow at this moment.
+func lateHeadline(list jobList) string {
+	names := map[string]bool{}
+	for _, a := range list.late {
+		names[a.Name] = true
+	}
+	headline := units.Plural(len(names), "job") + list.filter.whose +
+		" had an alert about a deadline or a missing run in the last day."
+	if list.live > 0 {
+		headline += " Stalled or slow now: " + units.Plural(list.live, "running job") + "."
+	}
+	return headline
+}
+
 func addLateAlerts(r *reply.Reply, late []alertData) {
 	if len(late) == 0 {
 		r.Add(reply.Text, "There has been no alert of a deadline or a missing run in the last day.")

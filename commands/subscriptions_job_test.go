@@ -38,5 +38,5 @@ func TestLateJobsIncludeTheLastWordOnEachDeadline(t *testing.T) {
 	})
 	want(t, converse(t, env, ana, "", "which jobs are late"),
 		"has missed", "has not run", "!at risk", "!long ago", "!secret", "!crashed", "!daily_orders")
-	want(t, converse(t, env, ana, "", "jobs late --all"), "has missed")
+	want(t, converse(t, env, ana, "", "jobs late --all"), "has missed", "1 job had an alert", "!known to be late")
 }

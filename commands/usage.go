@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/hjob-project/hjob/analyzer"
+	"github.com/hjob-project/hjob/analyzer/alert"
 	"github.com/hjob-project/hjob/analyzer/explain"
 	"github.com/hjob-project/hjob/analyzer/units"
 	"github.com/hjob-project/hjob/commands/internal/jsonform"
@@ -20,12 +22,13 @@ func usageVerb() Verb {
 		Help: "category, queue, user or name, largest first; or job or owner, most wasteful first " +
 			"(default category, if any are configured, else queue)",
 	}
+	userFlag := Flag{Name: "user", Value: "USER", Help: "only this Hadoop user's jobs"}
 	sheetFlag := Flag{Name: "csv", Help: "write every row for a spreadsheet; in Slack, send it to you as a file"}
 	return Verb{
 		Name:    "usage",
 		Summary: "Total the memory and cores that jobs reserved, used and wasted, and what that cost",
 		Group:   aboutClusters,
-		Flags:   []Flag{byFlag, sinceFlag("7d"), queueFlag, limitFlag, clusterFlag, sheetFlag, pngFlag},
+		Flags:   []Flag{byFlag, sinceFlag("7d"), queueFlag, userFlag, limitFlag, clusterFlag, sheetFlag, pngFlag},
 		run:     usage,
 	}
 }
@@ -44,7 +47,7 @@ func usage(c *call) (Result, error) {
 	if err := errors.Join(wantedErr, sinceErr); err != nil {
 		return Result{}, err
 	}
-	used, err := c.reporter.Usage(c.ctx, c.Store, c.scope(since), wanted)
+	used, err := c.reporter.Usage(c.ctx, c.Store, usageScope(c, since), wanted)
 	if err != nil {
 		return Result{}, err
 	}
@@ -59,6 +62,22 @@ func usage(c *call) (Result, error) {
 		WasteData: used.Data(),
 	}
 	return Result{Data: data, Reply: usageReply(c, used, wanted.By, since)}, nil
+}
+
+// usageScope narrows the runs by --user too.
+func usageScope(c *call, since time.Time) report.Scope {
+	scope := c.scope(since)
+	if user := c.Flags["user"]; user != "" {
+		ofUser := alert.Selector("user:" + user)
+		scope.Wanted = func(job *analyzer.Job) bool { return c.asksAbout(job) && ofUser.Matches(job) }
+	}
+	return scope
+}
+
+// whoseUsage words --user and --queue for a headline.
+func whoseUsage(c *call) string {
+	user := c.Flags["user"]
+	return words.Optional(user != "", " of "+words.ShortName(user)) + c.inQueue()
 }
 
 // breakdown reads --by and --limit.
@@ -85,13 +104,14 @@ func usageReply(c *call, used report.Usage, by report.Grouping, since time.Time)
 	var r reply.Reply
 	period := c.clock.Period(since)
 	if used.Total.Runs == 0 {
-		r.Addf(reply.Headline, "No stored run%s finished %s.", c.inQueue(), period)
+		r.Addf(reply.Headline, "No stored run%s finished %s.", whoseUsage(c), period)
 		if !since.IsZero() {
 			r.Add(reply.Text, "--since all takes in older ones.")
 		}
 		return r
 	}
-	r.Addf(reply.Headline, "%s%s %s %s.", units.Plural(used.Total.Runs, "run"), c.inQueue(), describeTotal(used), period)
+	runs := units.Plural(used.Total.Runs, "run") + whoseUsage(c)
+	r.Addf(reply.Headline, "%s %s %s.", runs, describeTotal(used), period)
 	r.Add(reply.Text, used.Verdict())
 	for _, outside := range used.Outside {
 		r.Addf(reply.Text, "Outside its expectation: %s", outside)

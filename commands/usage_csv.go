@@ -38,7 +38,7 @@ func usageAsCSV(c *call, used report.Usage, by report.Grouping, since time.Time)
 	if !canSend {
 		return Result{}, errors.New("hjob cannot send a file here. In a terminal, hjob usage --csv writes it")
 	}
-	what := fmt.Sprintf("by %s%s %s", by, c.inQueue(), c.clock.Period(since))
+	what := fmt.Sprintf("by %s%s %s", by, whoseUsage(c), c.clock.Period(since))
 	note := reply.Message(fmt.Sprintf("Here is the usage %s, in %s.", what, units.Plural(len(used.Groups), "row")))
 	name := fmt.Sprintf("usage-by-%s-%s.csv", by, c.now.In(c.clock.Zone).Format(time.DateOnly))
 	if err := sender.SendFile(c.ctx, c.Caller.User, note, name, sheet.String()); err != nil {

@@ -108,3 +108,10 @@ func TestTheDigestHasTheReportsWasteWithItsSettingsAndOwners(t *testing.T) {
 		t.Errorf("it mentions %q", got)
 	}
 }
+
+func TestUsageOfOneUserLeavesTheOthersOut(t *testing.T) {
+	env := newEnv(t, wasting(1, "orders", "marco"), wasting(2, "refunds", "bo"))
+	for _, typed := range []string{"usage --user marco --by name", "how much did marco use", "marco's usage"} {
+		want(t, converse(t, env, ana, "", typed), "1 run of marco", "orders", "!refunds")
+	}
+}

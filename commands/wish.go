@@ -121,23 +121,35 @@ func (c *call) followWish(in intent.Intent, base command) (Result, error) {
 	if isClear {
 		found.question = "Is this what you want?"
 		found.note = found.reason
-		if len(in.Jobs) > 0 && in.Jobs[0].How == intent.ByUnknownName {
-			found.note = "No job that hjob has seen has that name yet."
-		}
 	}
-	if in.OnceDone {
-		found.note = strings.TrimSpace(found.note + " hjob tells of trouble, and not of a run that ends well.")
-	}
-	knowsNoJob := len(in.Jobs) == 0 || in.Jobs[0].How == intent.ByUnknownName
-	if knowsNoJob && c.startsWithVerb() && len(c.Args) > 1 && !in.Plain {
-		found.note = strings.TrimSpace(found.note + " To give a name of several words as it is, put it in quotes.")
-	}
+	found.note = strings.TrimSpace(found.note + " " + c.caveats(in, base))
 	found.question = "Nothing has changed yet. " + found.question
 	found.isOfName = false
 	for i, each := range found.choices {
 		found.choices[i].label = base.label(each.label)
 	}
 	return c.askWhich(found, base)
+}
+
+// caveats say where an offer may fall short of what was wished for.
+func (c *call) caveats(in intent.Intent, offered command) string {
+	var caveats []string
+	isUnknown := len(in.Jobs) > 0 && in.Jobs[0].How == intent.ByUnknownName
+	if isUnknown {
+		caveats = append(caveats, "No job that hjob has seen has that name yet.")
+	}
+	if in.OnceDone {
+		caveats = append(caveats, "hjob tells of trouble, and not of a run that ends well.")
+	}
+	if in.ForGood && offered.verb.Name == "mute" {
+		caveats = append(caveats,
+			"A mute runs out. To stop alerts for good, end the subscription or claim that brings them.")
+	}
+	knowsNoJob := len(in.Jobs) == 0 || isUnknown
+	if knowsNoJob && c.startsWithVerb() && len(c.Args) > 1 && !in.Plain {
+		caveats = append(caveats, "To give a name of several words as it is, put it in quotes.")
+	}
+	return strings.Join(caveats, " ")
 }
 
 // completeWish makes a command one that the caller could type, with nothing left to a default.

@@ -89,6 +89,7 @@ func openSite(r *rig.Rig, jobs []replay.Job, slowJob string) *strings.Replacer {
 var signsOf = map[string]string{
 	"owner": `belongs to|has no owner`,
 	"reads": `only reads from Hadoop`,
+	"leave": `Nothing has changed\.`,
 
 	"-":       ``,
 	"failed":  `--state failed`,
@@ -96,6 +97,7 @@ var signsOf = map[string]string{
 	"stalled": `--state stalled`,
 	"late":    `--state late`,
 	"mine":    `of yours`,
+	"marco":   `--user marco`,
 }
 
 // isAnswerTo reports whether a reply has one of some verbs, and is about a job or has a list's filter.

@@ -20,6 +20,7 @@ const (
 	lateness     = "late|delayed|overdue|behind|lagging|overrunning"
 	resources    = "memory|ram|cpu|cores|vcores|containers|resources|capacity|compute|hdfs"
 	anyJob       = "what|whats|anything|everything|something|any|anyone|anybody|who|whos|which"
+	quieting     = "mute|muted|unmute|unmuted|silence|silenced|snooze|snoozed"
 	comparative  = "slower|longer|faster|quicker|shorter|worse|better|bigger|larger|smaller"
 )
 
@@ -38,6 +39,10 @@ var aboutSettings = []cue{
 	{verb: "diagnose", phrases: anyOf("me|us|know when JOB|it|this will")},
 	{verb: "alerts", flag: "changes", phrases: anyOf(
 		"who .. muted|unmuted|silenced|claimed|snoozed",
+		"^ did|has _ "+quieting+"|claim",
+		"^ have i|we|you|they "+quieting,
+		"why|when did|would _ "+quieting+"|claim",
+		"if|whether someone|somebody|anyone|anybody "+quieting,
 	)},
 	{verb: "unsubscribe", phrases: anyOf(
 		"remove|cancel|delete|drop|end|stop ... subscription|subscriptions",
@@ -47,6 +52,7 @@ var aboutSettings = []cue{
 		"am|are|is|what|whats|which|who|whos ... subscribed",
 		"what|which ... am|are i|we|you following|watching|tracking|monitoring",
 		"what|which ... do|have|did i|we follow|watch|own|claimed|claim|mute|subscribe",
+		"^ did|has|have _ subscribe|subscribed|unsubscribe|unsubscribed",
 		"subscription|subscriptions|subs",
 		"my|our|list|show|any|all|what|which|current|active .. mutes|claims",
 		"^ mutes|claims $",
@@ -210,7 +216,11 @@ var wishes = []cue{
 		"give|hand|transfer ... to PERSON",
 		"hand|transfer ... to me|us",
 		"make|im|am|set|change ... owner",
-		"take|taking ownership|over",
+		"take|taking ownership",
+		// A job, too, can be "taking over an hour".
+		"i|im|ill|we|were|me|PERSON .. take|taking over",
+		"^ take|taking over",
+		"take|taking over JOB|it|this",
 		"im|am|were responsible",
 		"under my name",
 		"ill|will|can|me take|own|adopt it|this|that|JOB",
@@ -304,7 +314,8 @@ var aboutAJob = []cue{
 		"usually|normally this",
 		"whats|is normal|typical|usual for",
 		"how has|have ... performed|done",
-		"been taking ... lately|recently",
+		"been taking ... lately|recently|days|weeks|months",
+		"how long has|have ... been taking",
 		"when|time ... usually|normally|typically",
 		"has|have ... fail|failed|slow|stalled|happened ... before",
 	)},
@@ -332,6 +343,7 @@ var aboutAJob = []cue{
 		"fail|fails|failed|failing|failure|broke|broken|died|die|dead|dying|crash|crashed|crashing|error|errors|oom",
 		"killed|running|waiting|pending|queued|done|finish|finished|succeed|succeeded|healthy|alive|moving",
 		"fix|tune|tuning|optimize|optimise|improve|speed|faster|advice|skew|skewed",
+		"go|goes|gone|went through",
 		"whats|what .. up|going",
 		"how|hows ... doing|going|go|long",
 		"is|was ... ok|okay|fine|alright",
@@ -421,6 +433,8 @@ var aboutTheSite = []cue{
 		"best|better|good time|hour",
 		"loaded",
 		"there .. space|room",
+		"why .. everything|all|things|many .. "+waiting,
+		"why .. nothing .. starting|running|scheduled",
 		"where should|can i|we submit|run|put",
 	)},
 	{verb: "jobs", phrases: anyOf(
@@ -466,6 +480,7 @@ var (
 
 	opensQuestion  = anyOf("^ .. is|are|was|did|does|has|will|can|should|any|what|whats|how|when|still")
 	declinesChange = anyOf("dont|not|no .. mute|silence|snooze|subscribe|unsubscribe|claim|kill|rerun|restart")
+	forbidsMute    = anyOf("dont|not|never .. mute|silence|snooze")
 	asksOutright   = anyOf(
 		"why ... fail|fails|failed|failing|broke|broken|die|died|dying|crash|crashed|slow|stuck|stalled|late",
 		"me|us|say|explain|but|and|just why $",
@@ -507,7 +522,7 @@ var (
 	saysPrevious = anyOf(
 		"previous|prior",
 		"run|one|than before",
-		"than|with|to|vs|against|since .. last time|run|one",
+		"than|with|to|from|vs|against|since .. last time|run|one",
 		"last FIGURE .. runs",
 	)
 	saysWaste      = anyOf("waste|wastes|wasted|wasting|wasteful|overallocated|overprovisioned")
@@ -544,7 +559,7 @@ var (
 		{"writes", anyOf("writes|writing|write")},
 	}
 	groupings = []choice{
-		{"user", anyOf("who|whos|USER", "by|per|which|each|top user|owner|person", "users|spenders")},
+		{"user", anyOf("who|whos", "did|do|have|am i", "by|per|which|each|top user|owner|person", "users|spenders")},
 		{"queue", anyOf("by|per|which|each queue|queues")},
 		{"category", anyOf("by|per|which|each category|team")},
 		{"name", anyOf("job|jobs", "by|per name")},

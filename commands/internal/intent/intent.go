@@ -47,6 +47,7 @@ type Intent struct {
 const (
 	Operate = "operate" // kill or rerun a job, which hjob never does
 	Thanks  = "thanks"
+	LeaveBe = "leave" // "don't mute this", which asks for no change
 )
 
 // Subject is a job, as the words name it.

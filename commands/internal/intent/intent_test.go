@@ -163,7 +163,7 @@ func TestInAThread(t *testing.T) {
 		"mute this for a week":           "mute 7d (plain)",
 		"mute until tomorrow":            "mute 21h",
 		"mute forever":                   "mute",
-		"don't mute it":                  "unmute",
+		"don't mute it":                  "leave",
 		"unmute":                         "unmute (plain)",
 		"subscribe by 07:00":             "subscribe --by=07:00 (plain)",
 		"this is mine":                   "claim",

@@ -81,8 +81,7 @@ func (s *sentence) takeLooseNames() {
 
 // looseName returns what a run of unread words names. Its How is 0 if they are more likely just words.
 func (s *sentence) looseName(start, end int) Subject {
-	isWrittenAsName := slices.ContainsFunc(s.words[start:end], func(w word) bool { return w.looksLikeName() || w.quoted })
-	if !isWrittenAsName && !s.mayNameAJob(start, end) {
+	if !s.isWrittenAsName(start, end) && !s.mayNameAJob(start, end) {
 		return Subject{}
 	}
 	if subject := s.partOrSlip(start, end); subject.How != 0 {
@@ -102,6 +101,11 @@ func (s *sentence) looseName(start, end int) Subject {
 		subject.Typed = s.words[i].text
 		return subject
 	}
+	return s.distantName(start, end)
+}
+
+// distantName is looseName for words that are neither part of a known name nor one slip from it.
+func (s *sentence) distantName(start, end int) Subject {
 	_, asksAboutJob := s.firstOf(aboutAJob)
 	_, isWish := s.firstOf(wishes)
 	_, asksAboutSite := s.firstOf(aboutTheSite)
@@ -112,16 +116,25 @@ func (s *sentence) looseName(start, end int) Subject {
 	// A digit, as in "Q4" or "ec2", makes no name of a word when the question has something else to be about.
 	isSurelyName := slices.ContainsFunc(s.words[start:end], func(w word) bool { return w.isJoined() || w.quoted })
 	hasOtherTopic := (s.InThread || asksAboutSite) && !isSurelyName && !isWish
-	if (!isWrittenAsName || hasOtherTopic) && !standsAsName {
-		return Subject{}
+	isAName := standsAsName || (s.isWrittenAsName(start, end) && !hasOtherTopic)
+	// Another form of a known word, as "reconciliation" is of reconcile, needs no cue beside it.
+	isOnlyTopic := s.followsALeadIn(start) && !hasOtherTopic
+	if (isAName || isOnlyTopic) && end-start == 1 && !isSurelyName {
+		if names := s.Names.withStem(s.at(start)); len(names) > 0 {
+			return Subject{How: BySlip, Names: names}
+		}
 	}
-	if names := s.Names.withStem(s.at(start)); len(names) > 0 && end-start == 1 && !isSurelyName {
-		return Subject{How: BySlip, Names: names}
+	if !isAName {
+		return Subject{}
 	}
 	if near := s.Names.like(s.typed(start, end)); len(near) > 0 {
 		return Subject{How: ByLikeness, Names: near}
 	}
 	return Subject{How: ByUnknownName}
+}
+
+func (s *sentence) isWrittenAsName(start, end int) bool {
+	return slices.ContainsFunc(s.words[start:end], func(w word) bool { return w.looksLikeName() || w.quoted })
 }
 
 // inflected fits words that are more likely English than part of a name.

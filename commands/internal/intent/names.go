@@ -127,6 +127,22 @@ func (n *Names) withPart(key string) []string {
 	return n.where(func(each name) bool { return each.hasPart(key) })
 }
 
+// withParts returns the names that have some keys as parts in that order, with any others between.
+func (n *Names) withParts(keys []string) []string {
+	return n.where(func(each name) bool {
+		if !strings.Contains(each.key, keys[0]) {
+			return false
+		}
+		missing := keys
+		for _, part := range each.parts() {
+			if len(missing) > 0 && part == missing[0] {
+				missing = missing[1:]
+			}
+		}
+		return len(missing) == 0 || each.hasPart(strings.Join(keys, ""))
+	})
+}
+
 func (n name) hasLetters(key string) bool {
 	const shortestInside = 5 // "art" is in too many words
 	if !strings.Contains(n.key, key) {

@@ -7,7 +7,7 @@ import (
 )
 
 // phrases are ways to say one thing. In each, "a|b" is either word, "..." is any words or none, ".." is up to two
-// words, and "^" and "$" are the ends of the sentence. Words have no apostrophes.
+// words, "_" is any one word, and "^" and "$" are the ends of the sentence. Words have no apostrophes.
 type phrases struct {
 	pattern func() *regexp.Regexp // compiled at first use, since most commands never need it
 }
@@ -45,6 +45,8 @@ func compile(written []string) *regexp.Regexp {
 				pattern += `(?:\S+ )*`
 			case "..":
 				pattern += `(?:\S+ ){0,2}`
+			case "_":
+				pattern += `\S+ `
 			default:
 				pattern += "(?:" + part + ") "
 			}

@@ -163,7 +163,8 @@ func (s *sentence) isFree(start, end int) bool {
 
 // take puts one slot in the place of the words from start up to end.
 func (s *sentence) take(start, end int, as slot) {
-	s.words = slices.Replace(s.words, start, end, word{text: s.typed(start, end), slot: as})
+	taken := word{text: s.typed(start, end), possessive: s.words[end-1].possessive, slot: as}
+	s.words = slices.Replace(s.words, start, end, taken)
 }
 
 func (s *sentence) takeJob(start, end int, subject Subject) {

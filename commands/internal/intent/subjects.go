@@ -160,6 +160,19 @@ func (s *sentence) takeParts() {
 	}
 }
 
+// namedInPart returns the jobs of whose names some words are parts, if one of the words is ordinary. One such word
+// alone is more likely English, unless it is called a job.
+func (s *sentence) namedInPart(start, end int) []string {
+	run := sentence{words: s.words[start:end]}
+	isAll := start == 0 && end == len(s.words)
+	isPhrase := end-start > 1 && !isAll && !run.has(fillers+" "+joiners+" job jobs queue")
+	hasOrdinary := slices.ContainsFunc(run.words, word.isOrdinary)
+	if s.isCalledAJob(start, end) || (isPhrase && hasOrdinary) {
+		return s.Names.withParts(s.keys(start, end))
+	}
+	return nil
+}
+
 // beforeSubject are the words that a job's name follows.
 const beforeSubject = "is was isnt did didnt does has hasnt will would of for with on about to at if when and vs why " +
 	"hows whats owns ran check explain debug watch follow silence snooze mute unmute subscribe unsubscribe claim " +
@@ -167,7 +180,8 @@ const beforeSubject = "is was isnt did didnt does has hasnt will would of for wi
 
 // followsALeadIn reports whether a word stands where a job's name would.
 func (s *sentence) followsALeadIn(i int) bool {
-	if s.isAt(i-1, "the my our job") {
+	followsOwner := s.isAt(i-1, "USER") && s.words[i-1].possessive
+	if followsOwner || s.isAt(i-1, "the my our job") {
 		i--
 	}
 	return i == 0 || s.isAt(i-1, beforeSubject)
@@ -183,8 +197,8 @@ func (s *sentence) takeOrdinaryName() {
 				continue
 			}
 			subject := Subject{How: ByName, Names: s.Names.whole(s.typed(start, end))}
-			if len(subject.Names) == 0 && s.isCalledAJob(start, end) {
-				subject = Subject{How: ByPart, Names: s.Names.withPart(keyOf(s.typed(start, end)))}
+			if len(subject.Names) == 0 {
+				subject = Subject{How: ByPart, Names: s.namedInPart(start, end)}
 			}
 			if len(subject.Names) > 0 && s.readsAsName(start, end) {
 				s.takeJob(start, end, subject)

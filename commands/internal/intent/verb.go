@@ -1,10 +1,6 @@
 package intent
 
-import (
-	"cmp"
-	"slices"
-	"strings"
-)
+import "slices"
 
 // jobVerbs take a job. A sentence that starts with one has said what it wants.
 const jobVerbs = "diagnose logs history compare"
@@ -78,28 +74,46 @@ func (s *sentence) chosen(choices []choice) string {
 	return ""
 }
 
+// pickCue tries a verb that opens the sentence, then questions that sound like wishes, then wishes, then the rest.
 func (s *sentence) pickCue() (picked cue, needsJob bool) {
-	ofJob, isOfJob := s.firstOf(aboutAJob)
+	ofJob, _ := s.firstOf(aboutAJob)
 	if s.isAt(0, jobVerbs) && (s.hasJob() || !s.has("alerts")) {
 		if ofJob.verb != s.at(0) {
 			ofJob = cue{verb: s.at(0)}
 		}
 		return ofJob, true
 	}
-	isOfThread := s.InThread && !s.hasJob() && s.has(pronouns)
-	staysInThread := s.InThread && !s.hasJob() && !s.says(looksBeyondThread)
-	if c, found := s.firstOf(aboutPeople); found && (s.hasJob() || staysInThread) {
+	if c, found := s.firstOf(aboutPeople); found && (s.hasJob() || s.staysInThread()) {
 		return c, true
 	}
 	if c, found := s.firstOf(aboutSettings); found && !Changes(s.at(0)) {
-		return c, Changes(c.verb) || c.verb == "diagnose" || (isOfThread && !s.has("channel"))
+		return c, Changes(c.verb) || c.verb == "diagnose" || (s.pointsAtThread() && !s.has("channel"))
 	}
 	if c, found := s.firstOf(wishes); found && !s.onlyDeclines() {
+		if c.verb == "unmute" && s.staysInThread() && s.says(forbidsMute) && !s.says(saysForGood) {
+			return cue{verb: LeaveBe}, false
+		}
 		return c, true
 	}
 	if s.isNotice && s.hasJob() {
 		return cue{verb: "diagnose"}, true // its "see logs for details" is not the asker's request
 	}
+	return s.pickQuestion()
+}
+
+// pointsAtThread reports whether a word such as "it" stands for the job of the thread.
+func (s *sentence) pointsAtThread() bool { return s.InThread && !s.hasJob() && s.has(pronouns) }
+
+// staysInThread reports whether nothing turns a sentence in a thread to another job, or to the site.
+func (s *sentence) staysInThread() bool {
+	return s.InThread && !s.hasJob() && !s.says(looksBeyondThread)
+}
+
+// pickQuestion chooses between a question about a job and one about the site, since many words fit both.
+func (s *sentence) pickQuestion() (picked cue, needsJob bool) {
+	isOfThread := s.pointsAtThread()
+	staysInThread := s.staysInThread()
+	ofJob, isOfJob := s.firstOf(aboutAJob)
 	ofSite, isOfSite := s.firstOf(aboutTheSite)
 	if !isOfSite && !s.hasJob() && !s.has(pronouns) && len(s.unread()) <= 1 {
 		ofSite, isOfSite = s.firstOf(byTopic)
@@ -188,135 +202,4 @@ func (s *sentence) helpTopic(verb string) string {
 		}
 	}
 	return ""
-}
-
-// wasteRankings are the values of usage's --by that put the most wasteful first, and not the largest.
-var wasteRankings = map[string]string{"name": "job", "user": "owner"}
-
-func (s *sentence) fillQuestion(in *Intent) {
-	flags := in.Flags
-	switch in.Verb {
-	case "diagnose":
-		flags["executors"] = s.executors
-	case "compare":
-		in.Span.Previous = s.says(saysPrevious)
-	case "logs":
-		flags["lines"] = s.count
-	case "history":
-		flags["limit"] = s.count
-	case "jobs":
-		if !s.says(saysUpToNow) || s.has("long longest") {
-			flags["state"] = s.chosen(states)
-		}
-		flags["user"] = s.user
-		flags["queue"] = s.queue
-		flags["since"] = s.span.Since
-		flags["limit"] = s.count
-		isNarrowed := s.user != "" || s.queue != "" || s.hasJob()
-		switch {
-		case s.says(saysMine):
-			flags["mine"] = "true"
-		case !isNarrowed && (s.at(0) != "jobs" || s.has("all everyone everyones")):
-			flags["all"] = "true"
-		}
-	case "top":
-		flags["by"] = s.chosen(rankings)
-		flags["queue"] = s.queue
-		flags["limit"] = s.count
-	case "usage":
-		flags["by"] = s.chosen(groupings)
-		if ranking, hasOne := wasteRankings[flags["by"]]; hasOne && s.says(saysWaste) {
-			flags["by"] = ranking
-		}
-		flags["queue"] = s.queue
-		flags["since"] = s.span.Since
-		flags["limit"] = s.count
-	case "report":
-		flags["queue"] = s.queue
-		flags["since"] = s.span.Since
-	case "alerts":
-		flags["since"] = s.span.Since
-		flags["limit"] = s.count
-		in.Jobs = s.orPlace(in.Jobs)
-	case "queues":
-		if !s.hasJob() {
-			in.Argument = s.queue
-		}
-	case "rules":
-		in.Argument = s.rule
-		return
-	case "subscriptions", "help", Thanks, "":
-		return
-	}
-	flags["cluster"] = s.cluster
-}
-
-// orPlace stands a queue's or a user's jobs in for the jobs that were not named.
-func (s *sentence) orPlace(jobs []Subject) []Subject {
-	switch {
-	case len(jobs) > 0:
-		return jobs
-	case s.queue != "":
-		return []Subject{{How: BySelector, Typed: "queue:" + s.queue}}
-	case s.user != "":
-		return []Subject{{How: BySelector, Typed: "user:" + s.user}}
-	}
-	return nil
-}
-
-func (s *sentence) fillWish(in *Intent) {
-	in.Jobs = s.orPlace(in.Jobs)
-	in.Plain = s.isPlain(in.Verb)
-	meansAll := len(in.Jobs) == 0 && s.has("all everything")
-	switch in.Verb {
-	case "mute":
-		in.Argument = s.length
-		in.ForGood = s.length == "" && s.says(saysForGood)
-		if meansAll && !s.InThread {
-			in.Jobs = []Subject{{How: BySelector, Typed: "*"}}
-		}
-	case "unsubscribe":
-		if meansAll {
-			in.Jobs = []Subject{{How: BySelector, Typed: "all"}}
-		}
-	case "claim":
-		in.Argument = s.person
-	case "subscribe":
-		in.OnceDone = s.deadline == "" && s.says(saysOnceDone)
-		in.Flags["by"] = s.deadline
-		in.Flags["slower-than"] = s.slowerThan
-		if s.deadline == "" && s.slowerThan == "" {
-			in.Flags["kinds"] = s.kinds()
-		}
-	}
-	isForCaller := s.has("me i id") && !s.has("channel here")
-	if isForCaller && strings.HasSuffix(in.Verb, "subscribe") {
-		in.Flags["me"] = "true"
-	}
-}
-
-// kinds returns the kinds of alert that "if it fails or hangs" asks for.
-func (s *sentence) kinds() string {
-	var kinds []string
-	for _, state := range states {
-		isAKind := slices.Contains([]string{"failed", "stalled", "slow"}, state.value)
-		if isAKind && s.says(state.phrases) && !slices.Contains(kinds, state.value) {
-			kinds = append(kinds, state.value)
-		}
-	}
-	return strings.Join(kinds, ",")
-}
-
-func (s *sentence) isPlain(verb string) bool {
-	const harmless = politeWords + " it this that job one alert for to from"
-	figures := map[string]string{"mute": "WHEN", "subscribe": "FIGURE", "claim": "PERSON"}
-	times := strings.Count(s.line(), string(timeSlot))
-	hasVagueTime := times > 1 || (times == 1 && !s.span.isLength)
-	hasOtherFigure := s.has("FIGURE") && cmp.Or(s.deadline, s.slowerThan) == ""
-	for i := 1; i < len(s.words); i++ {
-		if !s.isAt(i, harmless) && !s.isAt(i, figures[verb]) {
-			return false
-		}
-	}
-	return strings.EqualFold(s.words[0].text, verb) && !hasVagueTime && !hasOtherFigure
 }
