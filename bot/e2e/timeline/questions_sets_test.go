@@ -113,7 +113,8 @@ func isAnswerTo(verbs, about, said string) bool {
 	if !isSpecial {
 		sign = `\b` + about + `\b`
 	}
-	return (hasVerb && has(sign)) || (verbs == "ask" && verb == "unknown")
+	isAbout := has(sign) || verbs == "leave" // which does nothing to any job
+	return (hasVerb && isAbout) || (verbs == "ask" && verb == "unknown")
 }
 
 // The sets are model-written and model-labelled. The parser has been mended for them, so they measure no accuracy.
