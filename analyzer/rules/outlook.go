@@ -82,7 +82,8 @@ func (in input) adviceByProgress() (advice string, kill bool) {
 	case activity.Idle() && in.Job.Engine == analyzer.Tez:
 		return "No query is running: the session is waiting for one. If nobody needs it, kill it.", false
 	case activity.Idle():
-		return "No stage is active: it is waiting for work, or only its driver is busy. If nobody needs it, kill it.", false
+		return "No stage is active, so its executors are idle: it is waiting for work, or only its driver is busy. " +
+			"If nobody needs it, kill it.", false
 	case in.isStalled() && activity.Known && in.Job.ID.DAG == 0:
 		return "Kill the application, unless a task is meant to go this long without reading or writing. " +
 			"In a notebook or server, kill only the stage, in Spark's UI.", true
