@@ -25,7 +25,7 @@ const (
 	// plainlySpare is the share of a reservation in use, up to which a smaller one is worth trying.
 	plainlySpare = 0.6
 	littleToFree = ", which leaves little to free"
-	atSmallest   = ", but no smaller container is to be had"
+	atSmallest   = ", but they cannot be made smaller"
 )
 
 // Spare returns what a finished job left unused: memory and cores apart, for each kind of container.
@@ -157,7 +157,7 @@ func (in input) spareExecutorMemory() Spare {
 	case !in.canShrink(reserved):
 		spare.Summary += atSmallest
 	case in.showsMemoryPressure():
-		spare.Summary += ", but spills, garbage collection or lost executors speak against less"
+		spare.Summary += ", but spills, garbage collection or lost executors suggest that they need it"
 	case fillsHeap && pool.PeakMemory == 0:
 		spare.Summary += " of heap; its use of the overhead is not known"
 	case fillsHeap:

@@ -141,14 +141,14 @@ func (c Cause) line(most int) string {
 	var names []string
 	for _, job := range firstOf(c.Jobs, most) {
 		times := words.Optional(job.Runs > 1, " ("+units.Plural(job.Runs, "run")+")")
-		names = append(names, words.ShortName(job.Name)+times)
+		names = append(names, words.InSentence(job.Name)+times)
 	}
 	if more := len(c.Jobs) - len(names); more > 0 {
 		names = append(names, units.Plural(more, "other job"))
 	}
 	list := names[len(names)-1]
 	if len(names) > 1 {
-		list = strings.Join(names[:len(names)-1], ", ") + " and " + list
+		list = strings.Join(names[:len(names)-1], ", ") + " and " + list + " each" // a cause is worded for one job
 	}
 	if c.Cause == unknownCause {
 		return fmt.Sprintf("%s failed, and %s.", list, c.Summary)

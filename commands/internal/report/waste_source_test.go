@@ -86,7 +86,7 @@ func TestEveryWasterIsToldWhereItsWasteLies(t *testing.T) {
 		},
 		{
 			name: "it spills", job: with(executorsOf("a", 1), spills), runs: 1,
-			want: "but spills, garbage collection or lost executors speak against less.",
+			want: "but spills, garbage collection or lost executors suggest that they need it.",
 		},
 		{
 			name: "it only fails", job: with(executorsOf("a", 1), ended(analyzer.Failed)), runs: 2,

@@ -390,7 +390,7 @@ func TestFailedJobsAreGroupedByCause(t *testing.T) {
 	if len(section.Lines) != 2 || report.Failed != 4 || len(section.Code) > 0 {
 		t.Fatalf("%d failed: %+v", report.Failed, section)
 	}
-	if !strings.HasPrefix(section.Lines[0], "orders (2 runs) and refunds failed because ") {
+	if !strings.HasPrefix(section.Lines[0], "orders (2 runs) and refunds each failed because ") {
 		t.Error(section.Lines[0])
 	}
 	report.Quote(everything)
@@ -398,7 +398,7 @@ func TestFailedJobsAreGroupedByCause(t *testing.T) {
 		t.Error(quote)
 	}
 	short := strings.Join(failuresSection(report.Failures, 1).Lines, " ")
-	if !strings.Contains(short, "and 1 other job failed") || !strings.Contains(short, "And 1 run with 1 other cause") {
+	if !strings.Contains(short, "and 1 other job each failed") || !strings.Contains(short, "And 1 run with 1 other cause") {
 		t.Error(short)
 	}
 }

@@ -27,7 +27,7 @@ func (u Usage) Verdict() string {
 	if change, known := u.Total.change(u.costs); known {
 		verdict += ", " + changeOn(change, u.Before.name())
 	}
-	return fmt.Sprintf("%s. %s wasted most.", verdict, words.ShortName(u.Jobs[0].Name))
+	return fmt.Sprintf("%s. %s wasted most.", verdict, words.InSentence(u.Jobs[0].Name))
 }
 
 // Waste words a waste as one figure, or in full if that would be money with no currency. It is empty if unknown.
@@ -263,7 +263,7 @@ func (u Usage) line(by Grouping, g Group) string {
 	}
 	line := name + ": " + joined(", ", u.wasteInFull(g.Sum), joined(" ", u.Change(g), u.changeInRuns(g)))
 	if by == ByOwner && g.Mostly != "" {
-		line += ", most in " + words.ShortName(g.Mostly)
+		line += ", most in " + words.InSentence(g.Mostly)
 	}
 	return joined(". ", append([]string{line}, g.advice()...)...) + "."
 }

@@ -59,6 +59,14 @@ func ShortName(name string) string {
 	return plaintext.Shorten(plaintext.OneLine(name), longestName)
 }
 
+// InSentence is a job's name in the middle of a sentence. A query's text is quoted, or it would run into the rest.
+func InSentence(name string) string {
+	if subject := analyzer.Subject(name); subject != name {
+		return ShortName(subject[strings.IndexByte(subject, '"'):])
+	}
+	return ShortName(name)
+}
+
 // Title is what a reply calls a job: its normalized name if it has a name, and else its id.
 func Title(job *analyzer.Job) string {
 	switch {
