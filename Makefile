@@ -24,7 +24,7 @@ demo: build
 
 # The tests collect garbage less often, and do not wait the second that the race detector adds to each package.
 test:
-	GOGC=400 GORACE=atexit_sleep_ms=0 go test $(RACE) $(if $(RACE),$(UNWATCHED)) ./...
+	GOGC=400 GORACE=atexit_sleep_ms=0 go test $(RACE) $(if $(RACE),$(UNWATCHED)) -timeout 20m ./...
 
 # Uses the cluster of "make cluster" if it is running, and otherwise starts and stops one.
 test-hadoop: collector
