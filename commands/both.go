@@ -50,7 +50,7 @@ func (c *call) addOffers(r *reply.Reply, q question) {
 	var typed []string
 	var offered []reply.Button
 	for _, each := range q.offers {
-		typed = append(typed, program(c.Caller)+" "+each.command.String())
+		typed = append(typed, program(c.Caller)+" "+each.String())
 		offered = append(offered, each.button(each.label))
 	}
 	r.Add(reply.Text, q.text)
