@@ -40,9 +40,10 @@ func TestOneUnknownWordIsSubscribedToAndOnlyTheAllowedMayTakeTheOffer(t *testing
 func TestOwnersLatenessAndRerunsInBothModes(t *testing.T) {
 	inBothModes(t, onlyTheTeam, func(t *testing.T, w world) {
 		for typed, want := range map[string][]string{
-			"who owns orders":     {"orders belongs to"},
-			"which jobs are late": {"known to be late"},
-			"rerun orders":        {"only reads from Hadoop", ordersVerdict},
+			"who owns orders":      {"orders belongs to"},
+			"which jobs are late":  {"known to be late"},
+			"rerun orders":         {"only reads from Hadoop", ordersVerdict},
+			"how much did ana use": {"runs of ana"},
 		} {
 			rig.Want(t, w.mention(t, rig.Bo, "", typed).Visible(), want...)
 			rig.Want(t, w.mention(t, rig.Admin, "", typed).Visible(), notAllowed, "!orders")
