@@ -3,7 +3,6 @@
 package digest
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -40,7 +39,7 @@ func (m Maker) Make(ctx context.Context, channel alert.Recipient, due time.Time)
 		Alerts:     m.Alerts,
 		Categories: m.Categories,
 		Costs:      m.Costs,
-		Zone:       cmp.Or(m.Zone, time.UTC),
+		Zone:       m.Zone,
 		Now:        m.Now,
 	}
 	summary, err := reporter.Gather(ctx, m.Store, report.Scope{

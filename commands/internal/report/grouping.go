@@ -35,6 +35,7 @@ type run struct {
 	sum      Sum
 	category string
 	owners   []alert.Recipient // in order
+	owner    string            // the name of their group
 }
 
 func (r run) group(by Grouping) string {
@@ -48,19 +49,19 @@ func (r run) group(by Grouping) string {
 	case ByUser:
 		name = r.User
 	case ByOwner:
-		name = r.ownerName()
+		name = r.owner
 	}
 	return cmp.Or(name, unknownGroup)
 }
 
 // ownerName makes one group of those who own a job together, so that its waste counts once.
 // A job with no owner goes under its Hadoop user, who is the one to ask.
-func (r run) ownerName() string {
-	if len(r.owners) == 0 {
-		return r.User
+func ownerName(owners []alert.Recipient, hadoopUser string) string {
+	if len(owners) == 0 {
+		return hadoopUser
 	}
-	names := make([]string, len(r.owners))
-	for i, owner := range r.owners {
+	names := make([]string, len(owners))
+	for i, owner := range owners {
 		names[i] = string(owner)
 	}
 	return strings.Join(names, ", ")

@@ -60,11 +60,13 @@ func (r Reporter) newLedger(tx *store.Tx, scope Scope, by Grouping) *ledger {
 }
 
 func (l *ledger) runOf(job *analyzer.Job) run {
+	owners := l.ownership.of(job)
 	return run{
 		Job:      job,
 		sum:      sumOf(job),
 		category: explain.Categorize(job, l.Categories),
-		owners:   l.ownership.of(job),
+		owners:   owners,
+		owner:    ownerName(owners, job.User),
 	}
 }
 

@@ -74,7 +74,7 @@ type Reporter struct {
 	Alerts     alert.Settings // which say who owns a job
 	Categories []explain.Category
 	Costs      explain.Costs
-	Zone       *time.Location
+	Zone       *time.Location // nil for UTC
 	Now        time.Time
 	// Limit is how many wasteful jobs, owners and causes of failure a report names. Without it, a phone's worth.
 	Limit int
