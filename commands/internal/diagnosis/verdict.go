@@ -21,7 +21,7 @@ type verdict struct {
 // unknownCause is that of a failure which the catalogue cannot name.
 const unknownCause = "unknown"
 
-// noFinding is the place of a finding that there is not, as slices.IndexFunc gives it.
+// noFinding stands for a place in Findings when there is none. It is what slices.IndexFunc returns then.
 const noFinding = -1
 
 type basis int
@@ -141,7 +141,8 @@ func (c *Case) ofQuiet() string {
 	if !found || clock.Value == nil || clock.Limit == nil || c.Job.State != analyzer.Running {
 		return ""
 	}
-	if *clock.Value < *clock.Limit/2 {
+	halfwayToStalled := *clock.Limit / 2
+	if *clock.Value < halfwayToStalled {
 		return ""
 	}
 	return "is running, but has made no progress for " + words.Millis(*clock.Value)

@@ -34,7 +34,8 @@ func (c *Case) ofWarnings() (said string, place int) {
 
 func (c *Case) ofWarning(finding analyzer.Finding) string {
 	over, isLonger := c.overrun()
-	explainsLittle := isLonger && finding.Gain < over.excess/4
+	quarterOfExcess := over.excess / 4
+	explainsLittle := isLonger && finding.Gain < quarterOfExcess
 	switch {
 	case !finding.SavesTime():
 		return "needs a look: " + finding.Summary
@@ -67,7 +68,9 @@ func (c *Case) ofMinorFindings() (said string, place int) {
 
 // isNotable reports whether a finding that is too small to be sent still keeps a job from being called healthy.
 func (c *Case) isNotable(finding analyzer.Finding) bool {
-	if _, isIndicator := c.indicator(finding.Rule); isIndicator || c.mayHalve(max(finding.Gain, finding.GainHigh)) {
+	_, isIndicator := c.indicator(finding.Rule)
+	bestGain := max(finding.Gain, finding.GainHigh)
+	if isIndicator || c.mayHalve(bestGain) {
 		return true
 	}
 	switch finding.Rule {
@@ -81,7 +84,7 @@ func (c *Case) isNotable(finding analyzer.Finding) bool {
 	return c.isMuch(finding.Gain)
 }
 
-// largestOfMany returns the place of the finding that gains most, if all of them together gain much. Else it is -1.
+// largestOfMany returns the place of the finding that gains most, if all of them together gain much. Else noFinding.
 func (c *Case) largestOfMany() int {
 	largest := noFinding
 	var ofFaults, ofAll time.Duration
@@ -100,7 +103,7 @@ func (c *Case) largestOfMany() int {
 	return noFinding
 }
 
-// mayHalve holds however short the run is.
+// mayHalve reports whether a gain is half of the run or more. Unlike isMuch, it counts even a few seconds.
 func (c *Case) mayHalve(gain time.Duration) bool {
 	duration, known := c.Job.Duration(c.Now)
 	if !known {

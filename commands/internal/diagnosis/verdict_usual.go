@@ -38,7 +38,8 @@ func (c *Case) overrun() (overrun, bool) {
 func (c *Case) isFasterThanUsual() bool {
 	usual, hasUsual := c.usual()
 	duration, known := c.Job.Duration(c.Now)
-	return hasUsual && known && c.Job.State.Ended() && duration < usual*2/3
+	twoThirdsOfUsual := usual * 2 / 3
+	return hasUsual && known && c.Job.State.Ended() && duration < twoThirdsOfUsual
 }
 
 // tookLonger words an overrun: "took 3x as long as usual".

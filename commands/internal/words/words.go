@@ -61,10 +61,13 @@ func ShortName(name string) string {
 
 // InSentence is a job's name in the middle of a sentence. A query's text is quoted, or it would run into the rest.
 func InSentence(name string) string {
-	if subject := analyzer.Subject(name); subject != name {
-		return ShortName(subject[strings.IndexByte(subject, '"'):])
+	subject := analyzer.Subject(name)
+	isQuery := subject != name
+	if !isQuery {
+		return ShortName(name)
 	}
-	return ShortName(name)
+	openingQuote := strings.IndexByte(subject, '"')
+	return ShortName(subject[openingQuote:])
 }
 
 // Title is what a reply calls a job: its normalized name if it has a name, and else its id.
