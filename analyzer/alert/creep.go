@@ -44,7 +44,7 @@ func (d *Decider) creepAlert(o Observation, ledger Ledger, now time.Time) (Candi
 	c.Headline = c.subject() + " has been getting slower: " + creep.Rise() + "."
 	c.Details = append([]string{creep.InputSentence()}, d.creepOutlook(o, creep)...)
 	c.Action = creepAction(creep)
-	d.applySettingsAndMutes(&c)
+	d.applySettingsAndMutes(&c.Alert, o.Job)
 	return c, true
 }
 

@@ -86,11 +86,7 @@ func (d *Decider) Late(turn Turn, o deadline.Outlook, ledger Ledger, now time.Ti
 	a.Headline = words.headline()
 	a.Details = words.details()
 	a.Action = words.action()
-	if reason := d.Settings.whyOff(job); reason != "" {
-		a.withhold(reason)
-	} else {
-		d.applyMutes(&a, job, now)
-	}
+	d.applySettingsAndMutes(&a, job)
 	return a, true
 }
 

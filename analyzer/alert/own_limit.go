@@ -51,7 +51,7 @@ func (d *Decider) overLimits(job *analyzer.Job, ledger Ledger, now time.Time) []
 		c.Rule = ownLimitRule
 		c.To = []Recipient{subscriber}
 		c.Details = []string{"That limit was set with subscribe --slower-than."}
-		d.applySettingsAndMutes(&c)
+		d.applySettingsAndMutes(&c.Alert, job)
 		if c.Topic != "" {
 			c.Topic = overLimitOf(subscriber, c.Topic)
 			if earlier, told := ledger.LatestAlert(c.Topic); told && c.apartFrom(earlier) < runWindow {

@@ -43,7 +43,7 @@ func (d *Decider) recovery(o Observation, ledger Ledger, now time.Time) (Candida
 	c.Follows = s.Heads[0]
 	c.To = s.Told
 	c.Streak = &s
-	d.applySettingsAndMutes(&c)
+	d.applySettingsAndMutes(&c.Alert, o.Job)
 	c.Topic = topic // withheld or not, it ends the streak
 	return c, true
 }

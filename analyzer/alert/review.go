@@ -31,13 +31,13 @@ func (d *Decider) Review(o Observation, ledger Ledger, now time.Time) []Alert {
 	return decided
 }
 
-// applySettingsAndMutes withholds an addressed candidate if alerts are off for its job, or it is muted.
-func (d *Decider) applySettingsAndMutes(c *Candidate) {
-	if reason := d.Settings.whyOff(c.job); reason != "" {
-		c.withhold(reason)
+// applySettingsAndMutes withholds an addressed alert if alerts are off for its job, or it is muted.
+func (d *Decider) applySettingsAndMutes(a *Alert, job *analyzer.Job) {
+	if reason := d.Settings.whyOff(job); reason != "" {
+		a.withhold(reason)
 		return
 	}
-	d.applyMutes(&c.Alert, c.job, c.At)
+	d.applyMutes(a, job, a.At)
 }
 
 // IsStillNeeded reports whether an alert must be kept although it is from before the store's retention.
