@@ -50,7 +50,7 @@ func (r *round) tellFailure(c *Candidate, earlier Alert) {
 	}
 	r.applyMutes(&c.Alert, c.job, r.now)
 	// A backtest shows what lacks only someone to go to, so that is threaded like the rest.
-	if !c.isSent() && c.Withheld != NoRecipient {
+	if !c.isHeardOrUnaddressed() {
 		return
 	}
 
