@@ -83,6 +83,11 @@ func alertDataOf(a alert.Alert) alertData {
 
 const allJobs alert.Selector = "*"
 
+// jobOfAlert returns as much of an alert's job as a selector needs.
+func jobOfAlert(a alert.Alert) *analyzer.Job {
+	return &analyzer.Job{ID: a.Job, User: a.User, Queue: a.Queue, Series: analyzer.Series{Name: a.Name}}
+}
+
 func alerts(c *call) (Result, error) {
 	limit, limitErr := c.limit(10)
 	since, sinceErr := c.since("all")
@@ -106,8 +111,7 @@ func alerts(c *call) (Result, error) {
 			if len(listed) == limit || a.At.Before(since) {
 				break
 			}
-			about := &analyzer.Job{ID: a.Job, User: a.User, Queue: a.Queue, Series: analyzer.Series{Name: a.Name}}
-			if c.finder.Sees(a.Cluster) && selector.Matches(about) {
+			if c.finder.Sees(a.Cluster) && selector.Matches(jobOfAlert(a)) {
 				data := alertDataOf(a)
 				data.Deliveries = deliveriesOf(tx, a)
 				if a.Streak != nil && a.Withheld == "" {

@@ -3,7 +3,6 @@ package commands
 import (
 	"cmp"
 
-	"github.com/hjob-project/hjob/analyzer"
 	"github.com/hjob-project/hjob/analyzer/alert"
 	"github.com/hjob-project/hjob/analyzer/units"
 	"github.com/hjob-project/hjob/commands/reply"
@@ -21,10 +20,9 @@ func lateAlerts(c *call, filter jobFilter, most int) ([]alertData, error) {
 			if len(listed) == most || a.At.Before(c.now.Add(-units.Day)) {
 				break
 			}
-			about := &analyzer.Job{ID: a.Job, User: a.User, Queue: a.Queue, Series: analyzer.Series{Name: a.Name}}
 			thread := cmp.Or(a.Follows, a.Key)
 			isLate := a.Kind == alert.Late || a.Kind == alert.Missing
-			if isLate && !seen[thread] && c.finder.Sees(a.Cluster) && filter.wants(about) {
+			if isLate && !seen[thread] && c.finder.Sees(a.Cluster) && filter.wants(jobOfAlert(a)) {
 				listed = append(listed, alertDataOf(a))
 			}
 			seen[thread] = true
