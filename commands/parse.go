@@ -51,10 +51,8 @@ func cutVerb(command string) (verb Verb, typed, rest string) {
 	if verb, err := verbNamed(name); err == nil {
 		return verb, name, strings.TrimSpace(command[len(firstWord):])
 	}
-	if namesRun(firstWord) {
-		return diagnoseVerb(), "", command
-	}
-	if syntax.IsPaste(command) && !intent.LooksLikeQuestion(command) {
+	isOutput := syntax.IsPaste(command) && !intent.LooksLikeQuestion(command)
+	if namesRun(firstWord) || isOutput {
 		return diagnoseVerb(), "", command
 	}
 	return askVerb(), "", command
