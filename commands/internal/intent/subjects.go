@@ -135,6 +135,9 @@ func (s *sentence) keys(start, end int) []string {
 	return keys
 }
 
+// neverParts are the words that keep a run of words from being read as parts of a name.
+const neverParts = fillers + " " + joiners + " job jobs queue"
+
 // takeParts takes several parts of a name in a row when one is an ordinary word, as "ad spend" is of ad_spend_hourly.
 // That word would otherwise be taken for a cue.
 func (s *sentence) takeParts() {
@@ -149,7 +152,7 @@ func (s *sentence) takeParts() {
 			run := sentence{words: s.words[start:end]}
 			isMixed := slices.ContainsFunc(run.words, word.isUnread) && slices.ContainsFunc(run.words, word.isOrdinary)
 			isCommand := start == 0 && (s.isAt(0, jobVerbs) || Changes(s.at(0)))
-			if !s.isFree(start, end) || !isMixed || isCommand || run.has(fillers+" "+joiners+" job jobs queue") {
+			if !s.isFree(start, end) || !isMixed || isCommand || run.has(neverParts) {
 				continue
 			}
 			tries++
@@ -165,7 +168,7 @@ func (s *sentence) takeParts() {
 func (s *sentence) namedInPart(start, end int) []string {
 	run := sentence{words: s.words[start:end]}
 	isAll := start == 0 && end == len(s.words)
-	isPhrase := end-start > 1 && !isAll && !run.has(fillers+" "+joiners+" job jobs queue")
+	isPhrase := end-start > 1 && !isAll && !run.has(neverParts)
 	hasOrdinary := slices.ContainsFunc(run.words, word.isOrdinary)
 	if s.isCalledAJob(start, end) || (isPhrase && hasOrdinary) {
 		return s.Names.withParts(s.keys(start, end))
