@@ -25,7 +25,7 @@ func (s *sentence) takeFigures() {
 			}
 			s.take(start, lengthEnd, figureSlot)
 		case length > 0:
-		// In "by 2 hours" the number is no time of day.
+			// In "by 2 hours" the number is no time of day.
 		case clock != "" && s.isAt(i, "by before"):
 			s.deadline = clock
 			s.take(i, clockEnd, figureSlot)
