@@ -30,8 +30,7 @@ func (s *server) newGeneration(c *config.Config) (*generation, error) {
 		return nil, errors.New("there is no [[cluster]] in the configuration. " +
 			"Write one with hjob init, or name a file with --config")
 	}
-	needsSlack := !s.process.DryRun || c.Slack.BotToken != ""
-	if needsSlack {
+	if s.usesSlackWith(c) {
 		if err := c.Slack.Check(); err != nil {
 			return nil, err
 		}

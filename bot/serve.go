@@ -67,8 +67,12 @@ func (s *server) Env() *commands.Env { return s.current.Load().env }
 // Status implements control.Server.
 func (s *server) Status() control.Status { return *s.status.Load() }
 
-// usesSlack is false only for a dry run that has no token.
-func (s *server) usesSlack() bool { return !s.process.DryRun || s.config.Slack.BotToken != "" }
+// usesSlackWith is false only for a dry run that has no token.
+func (s *server) usesSlackWith(c *config.Config) bool {
+	return !s.process.DryRun || c.Slack.BotToken != ""
+}
+
+func (s *server) usesSlack() bool { return s.usesSlackWith(s.config) }
 
 func (s *server) usesSocketMode() bool { return s.usesSlack() && s.config.Slack.AppToken != "" }
 
