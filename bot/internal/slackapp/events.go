@@ -136,14 +136,13 @@ var verbsOfAJob = []string{"diagnose", "logs", "history", "compare"}
 
 // converse runs the command in a mention or a direct message.
 func (a *App) converse(ctx context.Context, e event, caller commands.Caller) (r reply.Reply, ok bool) {
-	botID := a.workspace.identity.Load().UserID
-	command := commandIn(e.Text, botID)
+	command, leadIn := commandIn(e.Text, a.workspace.identity.Load().UserID)
 	request, parseErr := commands.Parse(command)
 	// In "daily_orders is stuck, @hjob why?" the job is before the mention.
 	isBareVerb := len(request.Args) == 0 && e.ThreadTS == "" && slices.Contains(verbsOfAJob, request.Verb)
 	mayLackJob := request.Verb == "ask" || isBareVerb
-	if before := leadIn(e.Text, botID); before != "" && mayLackJob {
-		request, parseErr = commands.Parse(command + " " + before)
+	if leadIn != "" && mayLackJob {
+		request, parseErr = commands.Parse(command + " " + leadIn)
 	}
 	request.Caller = caller
 	request.Thread = e.ThreadTS

@@ -1,7 +1,6 @@
 package slackapp
 
 import (
-	"cmp"
 	"encoding/json"
 	"maps"
 	"regexp"
@@ -56,21 +55,16 @@ func withLabel(whole string) string {
 }
 
 // commandIn returns the command in a message to the bot: what follows its mention, or else what comes before.
-func commandIn(message, botID string) string {
-	text := typed(message)
-	if before, after, found := strings.Cut(text, "@"+botID); found {
-		text = cmp.Or(strings.TrimLeft(after, " :,\n"), before)
-	}
-	return strings.TrimPrefix(strings.TrimSpace(text), "/hjob ")
-}
-
-// leadIn returns what comes before the bot's mention, in a message whose command follows it.
-func leadIn(message, botID string) string {
+// LeadIn is what comes before the mention, if the command follows it.
+func commandIn(message, botID string) (command, leadIn string) {
 	before, after, _ := strings.Cut(typed(message), "@"+botID)
-	if strings.TrimLeft(after, " :,\n") == "" {
-		return ""
+	command = strings.TrimLeft(after, " :,\n")
+	if command == "" {
+		command = before
+	} else {
+		leadIn = strings.TrimSpace(before)
 	}
-	return strings.TrimSpace(before)
+	return strings.TrimPrefix(strings.TrimSpace(command), "/hjob "), leadIn
 }
 
 // wordsIn returns all the text of a message. A scheduler's notice often has it only in blocks or attachments,
