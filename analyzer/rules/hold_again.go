@@ -17,8 +17,6 @@ const waitForRetry = "Wait a few minutes, to see whether the retry gets past the
 const findWhereItHangs = "Take a thread dump of the stuck task, and read the end of its log: " +
 	"look for a bad record, an endless loop or a call with no timeout"
 
-func (in input) stallLimit() time.Duration { return in.settings.Indicators.Stalled.D() }
-
 // afterKill corrects a hold, which may be nil, for what has been tried.
 func (in input) afterKill(hold *analyzer.Hold) *analyzer.Hold {
 	if hold == nil || hold.Kind.Crowded() || hold.Kind == analyzer.HoldCommit {

@@ -37,7 +37,7 @@ func (e *Engine) Behind(hold *analyzer.Hold, job *analyzer.Job, neighbours []Nei
 	})
 
 	state := "is stalled"
-	if blocker.Progress.Quiet() < e.settings.Indicators.Stalled.D() {
+	if blocker.Progress.Quiet() < e.stallLimit() {
 		state = "has stopped making progress"
 	}
 	behind := *hold

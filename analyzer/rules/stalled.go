@@ -30,6 +30,8 @@ var stalled = Rule{
 	run:      adviseStalled,
 }
 
+func (e *Engine) stallLimit() time.Duration { return e.settings.Indicators.Stalled.D() }
+
 func indicateStalled(in input) analyzer.Indicator {
 	clock := in.Progress
 	limit := in.stallLimit()
