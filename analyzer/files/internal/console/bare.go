@@ -106,7 +106,7 @@ func settleBareState(j *analyzer.Job, text string, report errtree.Report) (failu
 
 	switch {
 	case lastSparkJobFailed(text):
-	// The job stays failed, whatever its master recorded.
+		// The job stays failed, whatever its master recorded.
 	case hidesFailedJob && !masterSucceeded:
 		j.State = ""
 		j.AddGap(failedThenFinished)
