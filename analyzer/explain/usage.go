@@ -33,7 +33,8 @@ func (a Amount) CoreHours() float64 { return float64(a.CoreMillis) / float64(tim
 // GiBHours returns the memory part.
 func (a Amount) GiBHours() float64 { return float64(a.MiBSeconds) / 1024 / time.Hour.Seconds() }
 
-func (a Amount) plus(b Amount) Amount {
+// Plus adds two amounts.
+func (a Amount) Plus(b Amount) Amount {
 	return Amount{
 		CoreMillis: a.CoreMillis + b.CoreMillis,
 		MiBSeconds: a.MiBSeconds + b.MiBSeconds,
@@ -45,10 +46,10 @@ func (u Usage) Plus(v Usage) Usage {
 	return Usage{
 		Runs:            u.Runs + v.Runs,
 		Duration:        u.Duration + v.Duration,
-		Reserved:        u.Reserved.plus(v.Reserved),
+		Reserved:        u.Reserved.Plus(v.Reserved),
 		Measured:        u.Measured + v.Measured,
-		Used:            u.Used.plus(v.Used),
-		ReservedByTasks: u.ReservedByTasks.plus(v.ReservedByTasks),
+		Used:            u.Used.Plus(v.Used),
+		ReservedByTasks: u.ReservedByTasks.Plus(v.ReservedByTasks),
 		Sampled:         u.Sampled + v.Sampled,
 		OnlyCores:       u.OnlyCores + v.OnlyCores,
 	}
@@ -76,11 +77,11 @@ func UsageOf(job *analyzer.Job) Usage {
 	for _, stage := range job.Stages() {
 		use, measured := job.StageUse(stage)
 		reserved := reservedBy(job, stage, use)
-		allStages = allStages.plus(reserved)
+		allStages = allStages.Plus(reserved)
 		if measured {
 			u.Measured = 1
-			u.ReservedByTasks = u.ReservedByTasks.plus(reserved)
-			u.Used = u.Used.plus(usedOver(job.StageTaskTime(stage), use))
+			u.ReservedByTasks = u.ReservedByTasks.Plus(reserved)
+			u.Used = u.Used.Plus(usedOver(job.StageTaskTime(stage), use))
 		}
 		if use.Sampled {
 			u.Sampled = 1

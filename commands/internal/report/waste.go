@@ -44,14 +44,10 @@ func sumOf(job *analyzer.Job) Sum {
 
 func (s *Sum) add(other Sum) {
 	s.Usage = s.Plus(other.Usage)
-	s.Known = plus(s.Known, other.Known)
-	s.Wasted = plus(s.Wasted, other.Wasted)
+	s.Known = s.Known.Plus(other.Known)
+	s.Wasted = s.Wasted.Plus(other.Wasted)
 	s.KnownRuns += other.KnownRuns
 	s.unknownRuns += other.unknownRuns
-}
-
-func plus(a, b explain.Amount) explain.Amount {
-	return explain.Amount{CoreMillis: a.CoreMillis + b.CoreMillis, MiBSeconds: a.MiBSeconds + b.MiBSeconds}
 }
 
 // IsKnown reports whether there is any figure for waste.
